@@ -1,0 +1,66 @@
+package schema
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strconv"
+)
+
+// KB is the content of a subagent's knowledge base, sample rows aside. It holds
+// results only: no patterns, positions, times or machine paths.
+type KB struct {
+	Name   string `json:"name"`
+	Config Config `json:"config"`
+	Prompt string `json:"prompt"`
+	// Records is sorted by key.
+	Records []*Record `json:"records"`
+}
+
+// Config is a subagent's compiled settings.
+type Config struct {
+	Namespace      string   `json:"namespace"`
+	Dialect        Dialect  `json:"dialect"`
+	Description    string   `json:"description"`
+	Tools          []string `json:"tools"`
+	MCP            []string `json:"mcp"`
+	Rules          []string `json:"rules"`
+	Model          string   `json:"model"`
+	MaxTurns       int      `json:"max_turns"`
+	PromptVersion  string   `json:"prompt_version"`
+	PromptLanguage string   `json:"prompt_language"`
+	SampleRows     int      `json:"sample_rows"`
+}
+
+// Desired is a KB as the declarations want it.
+type Desired struct {
+	*KB
+	// Carry lists the components that KB leaves out, because their records are to
+	// stay as they are stored.
+	Carry []Component
+	// Why says which pattern brings a record, or what keeps it out.
+	Why func(Key) string
+}
+
+// Digest covers the whole content.
+func (kb *KB) Digest() Digest {
+	content := make([]byte, 0, len(kb.Prompt)*2+len(kb.Records)*sha256.Size)
+	content = appendFields(content, kb.Name, kb.Prompt)
+	for _, setting := range kb.Config.Settings() {
+		content = appendFields(content, setting.Field, strconv.Itoa(len(setting.Value.Lines)))
+		content = appendFields(content, setting.Value.Lines...)
+	}
+	for _, record := range kb.Records {
+		digest := record.Digest()
+		content = append(content, digest[:]...)
+	}
+	return sha256.Sum256(content)
+}
+
+// Find returns the record with that key, or nil.
+func (kb *KB) Find(key Key) *Record {
+	i, found := slices.BinarySearchFunc(kb.Records, key, func(r *Record, key Key) int { return r.Key().Compare(key) })
+	if !found {
+		return nil
+	}
+	return kb.Records[i]
+}

@@ -1,0 +1,163 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+)
+
+// TableType tells tables from views.
+type TableType string
+
+// The types of table.
+const (
+	BaseTable        TableType = "table"
+	View             TableType = "view"
+	MaterializedView TableType = "materialized view"
+)
+
+// Table is the structure of a table or view.
+type Table struct {
+	Type        TableType    `json:"type"`
+	Comment     string       `json:"comment,omitempty"`
+	Columns     []Column     `json:"columns"`
+	PrimaryKey  []string     `json:"primary_key,omitempty"`
+	Unique      [][]string   `json:"unique,omitempty"`
+	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
+	// Query is a view's SELECT.
+	Query string `json:"query,omitempty"`
+	// Opaque marks a table whose rows may come from tables that its record does
+	// not list: a view whose SQL is withheld or calls a table function, a virtual
+	// or a foreign table. It is never sampled.
+	Opaque bool `json:"opaque,omitempty"`
+	// Unsampled marks a table that gets no sample rows in a KB whose other tables do.
+	Unsampled bool `json:"unsampled,omitempty"`
+	// Aliases are other names by which metrics refer to the table, such as a dbt
+	// model's name or a dbt source's "source.table". They are not stored.
+	Aliases []Path `json:"-"`
+}
+
+// Column is one column of a table.
+type Column struct {
+	Name    string `json:"name"`
+	Type    string `json:"type,omitempty"`
+	NotNull bool   `json:"not_null,omitempty"`
+	// Default and Generated are SQL expressions.
+	Default   string `json:"default,omitempty"`
+	Generated string `json:"generated,omitempty"`
+	Comment   string `json:"comment,omitempty"`
+}
+
+// ForeignKey ties columns to those of another table.
+type ForeignKey struct {
+	Columns    []string `json:"columns"`
+	Table      Path     `json:"table"`
+	References []string `json:"references,omitempty"`
+}
+
+// NewTableRecord makes the record of a table or view, which reads the given tables.
+func NewTableRecord(path Path, table *Table, reads []Path, origin Position) *Record {
+	title, _, _ := strings.Cut(table.Comment, "\n")
+	return &Record{
+		Kind: KindTable, Path: path, Title: title, Body: table.definition(path, ""),
+		Attributes: Attributes{Reads: reads, Table: table}, Origin: origin,
+	}
+}
+
+// DDL writes the table as a CREATE statement.
+func (t *Table) DDL(path Path) string { return t.definition(path, ",") }
+
+// definition writes a column to a line. A record's body has no separator, so
+// that adding a last column changes one line.
+func (t *Table) definition(path Path, separator string) string {
+	const typicalLine = 32
+	var text strings.Builder
+	text.Grow(typicalLine * (len(t.Columns) + 2))
+	if t.Comment != "" {
+		writeComment(&text, "", t.Comment)
+		text.WriteByte('\n')
+	}
+	write(&text, "CREATE ", strings.ToUpper(string(t.Type)), " ", path.String(), " (\n")
+	keys := t.keyLines()
+	for i, column := range t.Columns {
+		column.write(&text)
+		if i < len(t.Columns)+len(keys)-1 {
+			text.WriteString(separator)
+		}
+		if column.Comment != "" {
+			text.WriteByte(' ')
+			writeComment(&text, "    ", column.Comment)
+		}
+		text.WriteByte('\n')
+	}
+	if len(keys) > 0 {
+		write(&text, strings.Join(keys, separator+"\n"), "\n")
+	}
+	text.WriteByte(')')
+	if t.Query != "" {
+		write(&text, " AS\n", t.Query)
+	}
+	if t.Opaque {
+		text.WriteString("\n-- Not all of its sources are known.")
+	}
+	if t.Unsampled {
+		text.WriteString("\n-- It has no sample rows.")
+	}
+	return text.String()
+}
+
+func (c *Column) write(text *strings.Builder) {
+	write(text, "  ", QuoteSegment(c.Name))
+	if c.Type != "" {
+		write(text, " ", c.Type)
+	}
+	if c.NotNull {
+		text.WriteString(" NOT NULL")
+	}
+	if c.Default != "" {
+		write(text, " DEFAULT ", c.Default)
+	}
+	if c.Generated != "" {
+		write(text, " GENERATED ALWAYS AS (", c.Generated, ")")
+	}
+}
+
+func (t *Table) keyLines() []string {
+	var lines []string
+	if len(t.PrimaryKey) > 0 {
+		lines = append(lines, "  PRIMARY KEY"+columnList(t.PrimaryKey))
+	}
+	for _, columns := range t.Unique {
+		lines = append(lines, "  UNIQUE"+columnList(columns))
+	}
+	for _, key := range t.ForeignKeys {
+		lines = append(lines, "  FOREIGN KEY"+columnList(key.Columns)+" REFERENCES "+key.Table.String()+columnList(key.References))
+	}
+	return lines
+}
+
+func columnList(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	quoted := slices.Clone(names)
+	for i, name := range names {
+		quoted[i] = QuoteSegment(name)
+	}
+	return " (" + strings.Join(quoted, ", ") + ")"
+}
+
+func writeComment(text *strings.Builder, indent, comment string) {
+	write(text, "-- ", strings.ReplaceAll(comment, "\n", "\n"+indent+"-- "))
+}
+
+func write(text *strings.Builder, pieces ...string) {
+	for _, piece := range pieces {
+		text.WriteString(piece)
+	}
+}
+
+// Sample is a few rows of a table, as text. A nil value is NULL.
+type Sample struct {
+	Columns []string    `json:"columns"`
+	Rows    [][]*string `json:"rows"`
+}
