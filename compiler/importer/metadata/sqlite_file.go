@@ -1,0 +1,102 @@
+package metadata
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"modernc.org/sqlite"
+)
+
+// sqliteFile is one SQLite database: a file, or a schema script held in memory.
+type sqliteFile struct {
+	File
+	// link is the file's own read-only connection.
+	*link
+	// uri opens or attaches the database read-only.
+	uri string
+}
+
+func openSQLiteFile(ctx context.Context, file File) (*sqliteFile, error) {
+	if strings.EqualFold(path.Ext(file.Name), ".sql") {
+		return loadScript(ctx, file)
+	}
+	size, err := file.size()
+	if err != nil {
+		return nil, err
+	}
+	uri, err := fileURI(file.Path)
+	if err != nil {
+		return nil, err
+	}
+	connection, err := dialSQLite(ctx, uri)
+	if err != nil {
+		return nil, unreadableSQLite(file, err)
+	}
+
+	// SQLite misses a cut within the last page until it reads that page.
+	var pageSize int64
+	if err = connection.one(ctx, "PRAGMA page_size", &pageSize); err == nil && size%pageSize != 0 {
+		err = file.unreadable("the file is cut short, or is not a SQLite database")
+	}
+	if err != nil {
+		connection.close()
+		return nil, unreadableSQLite(file, err)
+	}
+	return &sqliteFile{File: file, link: connection, uri: uri}, nil
+}
+
+// fileURI names the VFS because an attached database would otherwise inherit
+// that of the main one, which may be in memory.
+func fileURI(name string) (string, error) {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	vfs := "unix"
+	if runtime.GOOS == "windows" {
+		vfs, absolute = "win32", "/"+filepath.ToSlash(absolute)
+	}
+	uri := url.URL{Scheme: "file", Path: absolute, RawQuery: "mode=ro&vfs=" + vfs}
+	return uri.String(), nil
+}
+
+// dialSQLite connects to a URI that has a query. It waits a while for a writer
+// to finish, and keeps temporary tables off the disk.
+func dialSQLite(ctx context.Context, uri string) (*link, error) {
+	connector, err := sqlite.NewConnector(uri + "&_busy_timeout=5000&_error_rc=1&_pragma=temp_store(memory)")
+	if err != nil {
+		return nil, err
+	}
+	return dial(ctx, connector, defaultTimeouts())
+}
+
+func authorize(connection *link, policy sqlite.AuthorizerFn) error {
+	return connection.conn.Raw(func(conn any) error {
+		return conn.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(policy)
+	})
+}
+
+// sqliteFailure gives the primary result code of an error, or 0, and SQLite's
+// message without what the driver puts around it.
+func sqliteFailure(err error) (code int, message string) {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return 0, err.Error()
+	}
+	message = strings.TrimSuffix(failure.Error(), fmt.Sprintf(" (%d)", failure.Code()))
+	return failure.Code() & 0xff, strings.TrimPrefix(message, "SQL logic error: ")
+}
+
+func unreadableSQLite(file File, err error) error {
+	if _, ok := errors.AsType[*sqlite.Error](err); !ok {
+		return err
+	}
+	_, message := sqliteFailure(err)
+	return file.unreadable(message)
+}
