@@ -1,0 +1,145 @@
+package config
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/format"
+	"cuelang.org/go/cue/literal"
+	"cuelang.org/go/cue/parser"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/schema"
+)
+
+// document is a parsed file.
+type document struct {
+	source.File
+	syntax *ast.File
+}
+
+// Format returns the file's text in CUE's standard layout.
+func Format(file source.File) (string, schema.Diagnostics) {
+	found := newFindings([]source.File{file})
+	if _, problems := parse(file); problems != nil {
+		found.addAll(problems...)
+		return "", found.diagnostics()
+	}
+	formatted, err := format.Source([]byte(file.Text))
+	if err != nil {
+		return "", schema.Diagnostics{schema.Errorf(schema.CodeFailed, schema.Position{File: file.Name}, "the file cannot be formatted: %v", err)}
+	}
+	return string(formatted), nil
+}
+
+// parseAll parses and checks each file. The documents are sorted by name.
+func parseAll(files []source.File, found *findings) []*document {
+	files = slices.SortedFunc(slices.Values(files), func(a, b source.File) int { return strings.Compare(a.Name, b.Name) })
+	documents := make([]*document, len(files))
+	problems := make([]schema.Diagnostics, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		group.Go(func() error {
+			if documents[i], problems[i] = parse(file); problems[i] == nil {
+				problems[i] = documents[i].check()
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // No task returns an error.
+	found.addAll(slices.Concat(problems...)...)
+	return documents
+}
+
+func parse(file source.File) (*document, schema.Diagnostics) {
+	syntax, err := parser.ParseFile(file.Name, file.Text, parser.ParseComments)
+	if err != nil {
+		return nil, schema.Diagnostics{explainSyntax(file, err)}
+	}
+	if deep := tooDeep(syntax); deep != nil {
+		return nil, schema.Diagnostics{nestingLimit(position(deep.Pos()))}
+	}
+	return &document{File: file, syntax: syntax}, nil
+}
+
+// tooDeep returns the first expression that is nested past the limit, or nil.
+func tooDeep(syntax *ast.File) (deep ast.Node) {
+	depth := 0
+	ast.Walk(syntax, func(n ast.Node) bool {
+		if deep != nil {
+			return false
+		}
+		if _, nests := n.(ast.Expr); nests {
+			if depth++; depth > maxNesting {
+				deep = n
+			}
+		}
+		return true
+	}, func(n ast.Node) {
+		if _, nests := n.(ast.Expr); nests {
+			depth--
+		}
+	})
+	return deep
+}
+
+func nestingLimit(at schema.Position) schema.Diagnostic {
+	return schema.Errorf(schema.CodeLimit, at, "values are nested more than %d deep", maxNesting).
+		WithDetail("Move the inner parts into fields of their own.")
+}
+
+// check refuses what would have a file skipped, or let it reach outside the project.
+func (d *document) check() (problems schema.Diagnostics) {
+	start := schema.Position{File: d.Name, Line: 1, Column: 1}
+	refuse := func(at schema.Position, detail, format string, args ...any) {
+		problems = append(problems, schema.Errorf(schema.CodeDeclaration, at, format, args...).WithDetail(detail))
+	}
+	switch {
+	case d.empty():
+		refuse(start, "If it was cut short, restore it. If it is no longer wanted, delete it.", "the file declares nothing")
+	case d.syntax.PackageName() == "":
+		refuse(start, `Start the file with the line "package datus".`, "the file has no package line")
+	}
+	ast.Walk(d.syntax, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Package:
+			if n.Name.Name != packageName {
+				refuse(position(n.Name.Pos()), `Write "package datus", or move the file out of the project.`, "the file is in package %s, not datus", n.Name.Name)
+			}
+		case *ast.ImportSpec:
+			path, _ := literal.Unquote(n.Path.Value)
+			if top, _, _ := strings.Cut(ast.ParseImportPath(path).Path, "/"); top == "tool" || strings.Contains(path, ".") {
+				refuse(position(n.Path.Pos()), importAdvice, "package %q cannot be imported", path)
+			}
+		case *ast.Attribute:
+			switch name := n.Name(); name {
+			case "if", "ignore":
+				refuse(position(n.Pos()), `Every file is always loaded. Put the declarations inside a condition on a tag instead: if _env == "prod" {...}.`, "@%s is not supported", name)
+			case "embed", "extern":
+				refuse(position(n.Pos()), "Declarations cannot read other files. Write the value in CUE.", "@%s is not supported", name)
+			}
+		}
+		return true
+	}, nil)
+	return problems
+}
+
+const importAdvice = `Only CUE's standard library can be imported, such as "list" and "strings", and not its "tool" packages. The project's own files see each other without an import.`
+
+// empty reports whether the file has nothing but a package line, imports and comments.
+func (d *document) empty() bool {
+	return !slices.ContainsFunc(d.syntax.Decls, func(decl ast.Decl) bool {
+		switch decl.(type) {
+		case *ast.Package, *ast.ImportDecl, *ast.CommentGroup, *ast.Attribute:
+			return false
+		}
+		return true
+	})
+}
+
+// textOf returns a node as it is written.
+func (d *document) textOf(n ast.Node) string { return d.Text[n.Pos().Offset():n.End().Offset()] }

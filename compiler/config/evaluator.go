@@ -1,0 +1,249 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/token"
+
+	"github.com/datus/datus/schema"
+)
+
+// explainCompilation puts into plain words the errors that CUE finds before it evaluates.
+func explainCompilation(err error, documents []*document, found *findings) {
+	var names []string
+	for _, document := range documents {
+		for _, declared := range document.find(anyName) {
+			names = append(names, labelOf(declared.Field))
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+
+	for _, err := range errors.Errors(err) {
+		at, message, subject := position(err.Position()), messageOf(err), subjectOf(err)
+		switch {
+		case strings.HasPrefix(message, "reference") && strings.HasSuffix(message, "not found"):
+			// A misspelt definition is one cause, however often it is used.
+			cause := schema.Errorf(schema.CodeDeclaration, at, "%s is not defined", subject)
+			found.addAll(cause.WithDetail(suggest(subject, names, undefinedAdvice(subject))))
+		case strings.HasPrefix(message, "builtin package"):
+			found.mistake(at, importAdvice, "package %q cannot be imported", subject)
+		case strings.HasPrefix(message, "imported and not used"):
+			found.mistake(at, "Delete the import.", "the import is not used")
+		case strings.HasPrefix(message, "unreferenced alias"):
+			found.mistake(at, "Use it or delete it.", "%s is declared but not used", subject)
+		case strings.HasPrefix(message, "preference mark"):
+			found.mistake(at, `A default comes with what else is allowed: *"text" | string. A pattern goes in double quotes.`, `"*" cannot stand here`)
+		default:
+			found.addAll(schema.Errorf(schema.CodeSyntax, at, "this is not valid CUE").WithDetail("Check the quotes, escapes and names in this expression."))
+		}
+	}
+}
+
+func undefinedAdvice(name string) string {
+	switch {
+	case slices.Contains([]string{"list", "strings", "math", "regexp", "strconv", "struct"}, name):
+		return fmt.Sprintf("Add import %q below the package line.", name)
+	case strings.HasPrefix(name, "#"), strings.HasPrefix(name, "_"):
+		return "Declare it at the top of one of the project's files."
+	}
+	return "If it is meant as text, put it in double quotes."
+}
+
+// subjectOf is the first thing that the error's message names.
+func subjectOf(err errors.Error) string {
+	if _, args := err.Msg(); len(args) > 0 {
+		return fmt.Sprint(args[0])
+	}
+	return ""
+}
+
+// explainValue says why a field or item has no value.
+func (r *reader) explainValue(value cue.Value, want *shape, where place) {
+	err := value.Err()
+	if err != nil && !strings.Contains(err.Error(), "required but not present") {
+		r.explain(err, place{name: where.name, at: cmp.Or(valuePosition(value), where.at)})
+		return
+	}
+	switch {
+	case r.blameTags():
+	case where.item:
+		r.mistake(cmp.Or(valuePosition(value), where.at), "Write text in double quotes.", "%s has no value", where)
+	default:
+		advice := fmt.Sprintf("%s only says what it may be. Add %s: %s.", cmp.Or(valuePosition(value), where.at), where, want.example())
+		r.add("missing "+where.name, schema.Errorf(schema.CodeDeclaration, where.at, "%s is missing from %s", where, cmp.Or(where.owner, "the project")).WithDetail(advice))
+	}
+}
+
+// blameTags reports the tags that have no value, as the likely cause of a
+// value that is left open, and whether there are any.
+func (r *reader) blameTags() bool {
+	for _, tag := range r.unsetTags {
+		r.mistake(position(tag.attribute.Pos()), tag.advice(), "tag %s has no value", tag.key)
+	}
+	return len(r.unsetTags) > 0
+}
+
+// explain puts the evaluator's errors into plain words, one for each field. An
+// error shows again in every struct around it, so one whose place is already
+// reported is dropped.
+func (r *reader) explain(err error, where place) {
+	byPath := map[string][]errors.Error{}
+	var paths []string
+	for _, err := range errors.Errors(err) {
+		if strings.Contains(messageOf(err), "empty disjunction") && len(errors.Errors(err)) == 1 && len(errors.Positions(err)) == 0 {
+			continue // A heading for the errors that follow.
+		}
+		path := strings.Join(err.Path(), ".")
+		if byPath[path] == nil {
+			paths = append(paths, path)
+		}
+		byPath[path] = append(byPath[path], err)
+	}
+	for _, path := range paths {
+		if cue.IsIncomplete(err) && r.blameTags() {
+			continue
+		}
+		if problem := r.describeFailure(byPath[path], where); !r.has(problem.Position) {
+			r.addAll(problem)
+		}
+	}
+	if !r.any() {
+		r.mistake(where.at, "Check the values that it is made from.", "%s cannot be worked out", where)
+	}
+}
+
+// describeFailure describes the errors of one field.
+func (r *reader) describeFailure(errs []errors.Error, where place) schema.Diagnostic {
+	first := errs[0]
+	name, message := fieldOf(first), messageOf(first)
+	says := func(part string) bool { return strings.Contains(message, part) }
+	places := r.placesOf(errs)
+	at := cmp.Or(position(first.Position()), where.at)
+	if !first.Position().IsValid() && len(places) > 0 {
+		at = places[0]
+	}
+	problem := func(summary string, detail ...string) schema.Diagnostic {
+		return schema.Errorf(schema.CodeDeclaration, at, "%s", summary).WithDetail(detail...)
+	}
+	if len(places) > 0 && (says("conflicting values") || says("incompatible list lengths") || says("invalid value") || says("not allowed")) {
+		at = places[0]
+	}
+
+	switch {
+	case says("field not allowed"):
+		return problem("the definition used here has no field "+name, `Check the spelling. If it is right, add the field to the definition, or a line with "..." to allow any field.`)
+	case says("incompatible list lengths"), says("conflicting values") && len(errs) == 1:
+		return problem(name+" has conflicting values", elsewhere("It is also set at", places), `Values are never overridden, nor lists joined. Keep one, or make one a default: *"text" | string, *["a"] | [...string].`)
+	case says("conflicting values"), says("invalid value"):
+		return problem(name+" has a value that is not allowed", elsewhere("What is allowed is declared at", places))
+	case says("undefined field"):
+		return problem("there is no field "+schema.QuoteSegment(subjectOf(first))+" to refer to", "Check its spelling. If this is meant as text, put it in double quotes.")
+	case says("cycle"), says("cyclic"):
+		return problem(name+" refers to itself", "If a name in it is meant as text, put it in double quotes.")
+	case says("list.Concat") && says("superseded"):
+		return problem("lists cannot be joined with +", `Import "list" and write list.Concat([first, second]).`)
+	case says("index out of range"):
+		return problem("the list has no item at this index", "Items count from 0.")
+	case says("cannot range over"):
+		return problem("for needs a list or a block of fields", `Check the value after "in".`)
+	case says("error in call"), says("argument"), says("cannot call"):
+		return problem("the function cannot be called like this", "Check its name, and the number, types and size of its arguments.")
+	case says("non-concrete"), says("incomplete"), says("unresolved disjunction"), says("required"), says("optional"):
+		return problem(name+" depends on a field that has no value", "Give each field that it refers to a value or a default.")
+	case says("invalid operand"), says("cannot use"), says("interpolation"):
+		return problem(name+" is made from the wrong type of value", "Check that each part is the text, number or list that is needed there.")
+	}
+	return problem(name+" cannot be worked out", "Check the expression, and the values that it refers to.")
+}
+
+// fieldOf names the field that an error is in; for a list item, the list.
+func fieldOf(err errors.Error) string {
+	for _, label := range slices.Backward(err.Path()) {
+		if _, err := strconv.Atoi(label); err != nil {
+			return label
+		}
+	}
+	return "the project"
+}
+
+func elsewhere(lead string, places []schema.Position) string {
+	if len(places) < 2 {
+		return ""
+	}
+	var others []string
+	for _, at := range places[1:] {
+		others = append(others, at.String())
+	}
+	others = slices.Compact(others)
+	return lead + " " + strings.Join(others[:min(len(others), 3)], " and ") + "."
+}
+
+// placesOf lists where the values in some errors are written, the one most
+// likely to be wrong first: a later use before a definition.
+func (r *reader) placesOf(errs []errors.Error) []schema.Position {
+	type candidate struct {
+		pos    token.Pos
+		shared int
+	}
+	var values, references []candidate
+	for _, err := range errs {
+		for _, pos := range errors.Positions(err) {
+			document := r.documents[pos.Filename()]
+			if document == nil {
+				continue
+			}
+			shared, reference := document.classify(pos)
+			next := candidate{pos: pos}
+			if shared {
+				next.shared = 1
+			}
+			if reference {
+				references = append(references, next)
+			} else {
+				values = append(values, next)
+			}
+		}
+	}
+	if len(values) == 0 {
+		values = references
+	}
+	slices.SortFunc(values, func(a, b candidate) int { return cmp.Or(a.shared-b.shared, b.pos.Compare(a.pos)) })
+	places := make([]schema.Position, len(values))
+	for i, value := range values {
+		places[i] = position(value.pos)
+	}
+	return slices.Compact(places)
+}
+
+// classify reports whether pos is in a definition, hidden field or pattern, and
+// whether it is at a reference, which only passes a value on.
+func (d *document) classify(pos token.Pos) (shared, reference bool) {
+	ast.Walk(d.syntax, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.File:
+		case *ast.Field:
+			if pos.Offset() < n.Pos().Offset() || pos.Offset() >= n.End().Offset() {
+				return false
+			}
+			_, pattern := plainLabel(n.Label).(*ast.ListLit)
+			shared = shared || pattern || strings.IndexAny(labelOf(n), "#_") == 0
+			if pos.Offset() == n.Pos().Offset() {
+				return false
+			}
+		case *ast.Ident:
+			if n.Pos().Offset() == pos.Offset() {
+				reference = n.Node != nil || strings.IndexAny(n.Name, "#_") == 0
+			}
+		}
+		return true
+	}, nil)
+	return shared, reference
+}

@@ -1,0 +1,109 @@
+// Package config turns a project's CUE files into a schema.Project, and edits
+// them. It does no I/O, and is the only package that speaks CUE.
+//
+// The files are parsed, tags are injected, and CUE evaluates the result alone.
+// One walk then checks the value against the shape that schema.cue describes.
+// That is faster than unifying the two, and finds each mistake at the user's
+// own line.
+package config
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
+	"cuelang.org/go/cue/cuecontext"
+
+	"github.com/datus/datus/compiler/guard"
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/schema"
+)
+
+const (
+	packageName = "datus"
+	mainFile    = "datus.cue"
+)
+
+// The limits on declarations.
+const (
+	maxNesting = 500
+	maxTime    = 10 * time.Second
+	maxMemory  = 1 << 30
+)
+
+// Load evaluates and checks the files, which form one package. Each tag is
+// "key=value". The project is nil when there are errors.
+//
+// After a diagnostic with schema.CodeLimit the evaluation may still be running,
+// as guard.Run explains.
+func Load(ctx context.Context, files []source.File, tags []string) (*schema.Project, schema.Diagnostics) {
+	return guarded(ctx, func() (*schema.Project, schema.Diagnostics) {
+		evaluated, found := evaluate(files, tags)
+		if evaluated == nil {
+			return nil, found.diagnostics()
+		}
+		project := newProject(evaluated.root, found)
+		diagnostics := found.diagnostics()
+		if diagnostics.HasErrors() {
+			return nil, diagnostics
+		}
+		return project, diagnostics
+	})
+}
+
+// guarded runs work within the limits on declarations.
+func guarded[T any](ctx context.Context, work func() (T, schema.Diagnostics)) (T, schema.Diagnostics) {
+	var result, none T
+	var diagnostics schema.Diagnostics
+	err := guard.Run(ctx, guard.Limits{Time: maxTime, Memory: maxMemory}, func() { result, diagnostics = work() })
+	switch {
+	case errors.Is(err, guard.ErrRunaway):
+		return none, schema.Diagnostics{
+			schema.Errorf(schema.CodeLimit, schema.Position{}, "evaluating the CUE files went %v", err).
+				WithDetail("Look for a range, a repetition or nested for loops that make far more than was meant."),
+		}
+	case err != nil:
+		return none, schema.Diagnose(err)
+	}
+	return result, diagnostics
+}
+
+// evaluation is the value of the files, both as CUE has it and as plain data.
+type evaluation struct {
+	value cue.Value
+	root  *node
+}
+
+// evaluate gives no evaluation if the mistakes found leave nothing to check further.
+func evaluate(files []source.File, tags []string) (*evaluation, *findings) {
+	found := newFindings(files)
+	documents := parseAll(files, found)
+	if found.any() {
+		return nil, found
+	}
+	named := namedPlaces(documents)
+	declared := injectTags(documents, tags, found)
+	if found.any() {
+		return nil, found
+	}
+
+	instance := &build.Instance{PkgName: packageName, Files: make([]*ast.File, len(documents))}
+	for i, document := range documents {
+		instance.Files[i] = document.syntax
+	}
+	value := cuecontext.New().BuildInstance(instance)
+	if instance.Err != nil {
+		explainCompilation(instance.Err, documents, found)
+		return nil, found
+	}
+
+	unset := checkTagValues(value, instance.ID(), declared, found)
+	if found.any() {
+		return nil, found
+	}
+	reader := newReader(value.Context(), documents, named, unset, found)
+	return &evaluation{value: value, root: reader.read(value, projectShape(), place{at: schema.Position{File: mainFile}})}, found
+}

@@ -1,0 +1,119 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/scanner"
+	"cuelang.org/go/cue/token"
+
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/schema"
+)
+
+// A habit is a line written as in another language or by another tool, which
+// says more about the cause of a syntax error than the parser can.
+type habit struct {
+	line            string
+	summary, detail string
+}
+
+func habits() []habit {
+	return []habit{
+		{`^(<{7}|={7}|>{7})`, "the file has a merge conflict", "Keep one side, and delete the lines of <, = and >."},
+		{`^[^"]*("[^"]*"[^"]*)*[“”„‘’]`, "curly quotes cannot enclose text", `Use straight double quotes: "text".`},
+		{`^\s*#(\s|$)|^\s*/\*|^\s*--\s`, "this is not how a comment is written", "Start each line of a comment with //."},
+		{`^\s*-\s`, "a list cannot be written with dashes", `Write it in brackets: ["a", "b"].`},
+		{`^\s*\w+\s*=[^=~]`, `a field is set with ":", not "="`, `Write name: "value".`},
+		{`^\s*\w+(\s+"[^"]*")*\s*\{`, `a ":" is missing before "{"`, "Write name: {...}."},
+		{`^\s*(\w+:\s*)*\w+(-\w+)+:`, `a name cannot contain "-"`, `Use "_" in its place.`},
+	}
+}
+
+// explainSyntax describes a file's first syntax error; later ones mostly follow from it.
+func explainSyntax(file source.File, err error) schema.Diagnostic {
+	first := slices.MinFunc(errors.Errors(err), func(a, b errors.Error) int { return a.Position().Offset() - b.Position().Offset() })
+	offset := min(first.Position().Offset(), len(file.Text))
+	at, message := file.At(offset), messageOf(first)
+	problem := func(summary, detail string) schema.Diagnostic {
+		return schema.Errorf(schema.CodeSyntax, at, "%s", summary).WithDetail(detail)
+	}
+	if strings.Contains(message, "nesting depth") {
+		return nestingLimit(at)
+	}
+	line, _, _ := strings.Cut(file.Text[offset-at.Column+1:], "\n")
+	for _, habit := range habits() {
+		if regexp.MustCompile(habit.line).MatchString(line) && !regexp.MustCompile(`^\s*(if|for|else)\b`).MatchString(line) {
+			return problem(habit.summary, habit.detail)
+		}
+	}
+
+	says := func(part string) bool { return strings.Contains(message, part) }
+	switch {
+	case says("string literal not terminated"):
+		return problem("the text has no closing quote", `End it with " on the same line. Text of several lines goes between two lines of """.`)
+	case says("escape"):
+		return problem("the text has a backslash that starts no escape", `Write \\ for a backslash. Paths take forward slashes.`)
+	case says("multiline"):
+		return problem("the text of several lines is not laid out right", `Start it on the line after """, and indent each line at least as far as the closing """.`)
+	case says("illegal character"), says("byte order mark"):
+		return problem(fmt.Sprintf("the character %#U cannot stand outside quotes", []rune(file.Text[offset:] + " ")[0]), "Delete it, type its plain ASCII form, or put the text in double quotes.")
+	case says("redeclared"), says("alias"):
+		return problem("this name cannot be declared here", `Each let needs a name of its own, and a field is set with ":".`)
+	}
+	if bracket, summary, found := unbalanced(file, offset); found {
+		at = file.At(bracket)
+		return problem(summary, "Each { needs a }, each [ a ] and each ( a ).")
+	}
+	switch {
+	case says("missing ','"):
+		return problem("a comma is missing, or text is not in quotes", `Separate the items of a list with commas, and put text in double quotes: ["a b", "c"].`)
+	case says("expected operand"):
+		return problem("a value is missing here", `A value is "text" in double quotes, a number, a [list] or a {block of fields}.`)
+	}
+	return problem("this is not valid CUE", `Write one field to a line, as name: "text", name: ["a", "b"] or name: {...}.`)
+}
+
+// unbalanced finds the bracket that explains an error at offset: one that
+// closes nothing, or one before offset that is not closed.
+func unbalanced(file source.File, offset int) (bracket int, summary string, found bool) {
+	var tokens scanner.Scanner
+	tokens.Init(token.NewFile(file.Name, -1, len(file.Text)), []byte(file.Text), nil, 0)
+	closers := map[token.Token]token.Token{token.LBRACE: token.RBRACE, token.LBRACK: token.RBRACK, token.LPAREN: token.RPAREN}
+	type opener struct {
+		offset       int
+		token        token.Token
+		interpolates bool
+	}
+	var open []opener
+	for previous := token.ILLEGAL; ; {
+		pos, next, _ := tokens.Scan()
+		switch next {
+		case token.LBRACE, token.LBRACK, token.LPAREN:
+			open = append(open, opener{pos.Offset(), next, previous == token.INTERPOLATION})
+		case token.RBRACE, token.RBRACK, token.RPAREN, token.EOF:
+			if len(open) == 0 {
+				return pos.Offset(), fmt.Sprintf("this %s closes nothing", next), next != token.EOF && pos.Offset() <= offset
+			}
+			last := open[len(open)-1]
+			if closers[last.token] != next {
+				return last.offset, fmt.Sprintf("this %s is never closed", last.token), last.offset <= offset
+			}
+			open = open[:len(open)-1]
+			if last.interpolates && strings.HasSuffix(tokens.ResumeInterpolation(), "(") {
+				next = token.INTERPOLATION
+			}
+		}
+		previous = next
+	}
+}
+
+// messageOf returns the library's own words, to tell errors apart by. They are never shown.
+func messageOf(err errors.Error) string {
+	format, args := err.Msg()
+	return cmp.Or(fmt.Sprintf(format, args...), err.Error())
+}
