@@ -1,0 +1,34 @@
+package sqlscan
+
+import (
+	"slices"
+
+	"github.com/datus/datus/schema"
+)
+
+// Analysis is what a piece of SQL reads.
+type Analysis struct {
+	// Tables is sorted and has no repeats. Names keep their qualifiers and case,
+	// and lose their quotes. A qualifier that is a placeholder is left off.
+	Tables []schema.Path
+	// Opaque is set if the SQL also reads from something that has no name here: a
+	// placeholder, a file or a table function that is not known to be harmless. It
+	// is also set if the SQL is unterminated or nested deeper than MaxNesting.
+	Opaque bool
+	// Placeholders is set if the SQL cannot be run as it stands.
+	Placeholders bool
+}
+
+// Analyze finds what a statement, a script or a bare expression reads.
+func Analyze(sql string, dialect schema.Dialect) Analysis {
+	walker := newWalker(sql, dialect)
+	walker.run()
+	for _, source := range walker.sources {
+		if source.table != nil {
+			walker.Tables = append(walker.Tables, source.table)
+		}
+	}
+	slices.SortFunc(walker.Tables, slices.Compare)
+	walker.Tables = slices.CompactFunc(walker.Tables, slices.Equal)
+	return walker.Analysis
+}

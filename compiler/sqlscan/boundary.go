@@ -1,0 +1,100 @@
+package sqlscan
+
+import "github.com/datus/datus/schema"
+
+// beginsAnother reports whether the token begins a statement although the one
+// before has no terminator. T-SQL needs none, and in the other dialects people
+// who run one query at a time leave them out.
+func (s *splitter) beginsAnother(token Token) bool {
+	current := &s.current
+	if token.Kind != Word || token.key == "" || current.head.Kind == 0 || len(current.open) > 0 || current.isRoutine {
+		return false
+	}
+	isTSQL := s.dialect == schema.DialectTSQL
+	switch {
+	case token.key == "select", token.key == "with" && s.atCTE():
+		return !current.awaitsQuery(s.dialect) && (isTSQL || s.startsLine(token.Offset))
+	case !token.has(command) || current.blocks > 0 || current.last.has(unfinished) && current.last.key != "else":
+		return false
+	case isTSQL:
+		return !s.continuesWith(token)
+	}
+	return current.isQuery(s.dialect) && current.satisfied && s.startsLine(token.Offset) && s.atWrite(token)
+}
+
+// atCTE reports whether the WITH just read is followed by a CTE.
+func (s *splitter) atCTE() bool {
+	ahead := s.lexer
+	name, next := ahead.nextCode(), ahead.nextCode()
+	if name.key == "recursive" {
+		return true
+	}
+	if next.key == "as" {
+		body := ahead.nextCode()
+		return name.isName() && (body.key == "(" || body.key == "not" || body.isOneOf("materialized"))
+	}
+	return name.isName() && name.key != "ties" && next.key == "("
+}
+
+// atWrite reports whether the word just read begins a statement that changes
+// something, and so cannot be an alias or part of a query.
+func (s *splitter) atWrite(token Token) bool {
+	ahead := s.lexer
+	next := ahead.nextCode()
+	switch token.key {
+	case "create", "drop", "alter":
+		return next.isOneOf("table", "view", "index", "or", "temp", "temporary", "database", "schema")
+	case "insert":
+		return next.key == "into" && s.current.verb != "from"
+	case "update":
+		return next.isName() && s.current.last.key != "for" && ahead.nextCode().key == "set"
+	}
+	return false
+}
+
+// awaitsQuery reports whether a SELECT here would be part of the statement.
+func (d *draft) awaitsQuery(dialect schema.Dialect) bool {
+	switch d.last.key {
+	case "as", "for", "|>", "grant", "deny", "revoke":
+		return true
+	case ",":
+		return !d.reads(dialect)
+	}
+	switch {
+	case d.branches && d.last.isJinja():
+		return true
+	case dialect != schema.DialectTSQL && !d.isQuery(dialect):
+		return d.head.has(wrapper) || d.head.key == "with" || d.verb == "select" && !d.satisfied
+	case d.last.has(setOperator), d.beforeLast.has(setOperator) && d.last.key == "all":
+		return true
+	}
+	return !d.satisfied && (d.reads(dialect) || d.verb == "insert")
+}
+
+// continuesWith reports whether a word that could begin a statement of T-SQL is
+// part of the current one.
+func (s *splitter) continuesWith(token Token) bool {
+	current := &s.current
+	switch current.verb {
+	case "with", "merge":
+		return true
+	case "grant", "deny", "revoke", "alter":
+		return !s.startsLine(token.Offset)
+	}
+	ahead := s.lexer
+	switch token.key {
+	case "set":
+		return current.verb == "update" && !current.hasSet
+	case "fetch":
+		return current.last.isOneOf("row", "rows")
+	case "exec", "execute":
+		return current.verb == "insert" && !current.satisfied
+	case "if":
+		return current.verb == "drop" && current.count <= 2
+	case "merge":
+		return ahead.nextCode().key == "join"
+	case "throw":
+		return !s.startsLine(token.Offset) // it is not reserved, so it can be a name
+	}
+	return current.last.key == "for" || current.last.key == "bulk" || current.verb == "create" && current.count == 2
+}

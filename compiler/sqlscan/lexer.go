@@ -1,0 +1,215 @@
+package sqlscan
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/datus/datus/schema"
+)
+
+// lexer cuts text into tokens. A copy of it looks ahead.
+type lexer struct {
+	text    string
+	offset  int
+	dialect schema.Dialect
+	syntax  syntax
+	// previous is the last token that was not a comment.
+	previous Token
+	// delimiter is what MySQL's DELIMITER command has put in place of ";".
+	delimiter string
+	// executable is set inside MySQL's /*! ... */, whose content is code.
+	executable bool
+}
+
+// delimiterKey is the key of the token that a DELIMITER command has defined.
+const delimiterKey = ";;"
+
+func newLexer(text string, dialect schema.Dialect) lexer {
+	return lexer{text: text, dialect: dialect, syntax: syntaxOf(dialect)}
+}
+
+func (l *lexer) next() Token {
+	l.skipSpace()
+	rest := l.text[l.offset:]
+	if rest == "" {
+		return Token{Offset: l.offset}
+	}
+	token := Token{Offset: l.offset}
+	if l.delimiter != "" && strings.HasPrefix(rest, l.delimiter) {
+		token.Kind, token.Text, token.key = Symbol, l.delimiter, delimiterKey
+	} else {
+		kind, length := l.scan(rest)
+		if length < 0 {
+			kind, length = Unterminated, len(rest)
+		}
+		token.Kind, token.Text = kind, rest[:length]
+		l.classify(&token)
+	}
+	l.offset += len(token.Text)
+	if token.Kind != Comment {
+		l.previous = token
+	}
+	return token
+}
+
+// nextCode gives the next token that is not a comment.
+func (l *lexer) nextCode() Token {
+	for {
+		if token := l.next(); token.Kind != Comment {
+			return token
+		}
+	}
+}
+
+func (l *lexer) classify(token *Token) {
+	switch token.Kind {
+	case Symbol:
+		token.key, token.traits = token.Text, symbolTraits(token.Text)
+	case Word:
+		// Part of a dotted name, or of a Snowflake path, is never a keyword.
+		isPart := l.previous.key == "." || l.previous.key == ":" && l.dialect == schema.DialectSnowflake
+		if !isPart {
+			found := lookUp(token.Text)
+			token.key, token.traits = found.text, found.traits
+		}
+	}
+}
+
+func (l *lexer) skipSpace() {
+	for l.offset < len(l.text) {
+		r, size := rune(l.text[l.offset]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRuneInString(l.text[l.offset:])
+		}
+		if r != ' ' && !isSpace(r) {
+			return
+		}
+		l.offset += size
+	}
+}
+
+// isSpace includes what comes unseen with text from a web page or a joined file.
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' || r == '\x1A' }
+
+// scan gives the kind and length of the token at the start of rest. The length
+// is negative if the token is never closed.
+func (l *lexer) scan(rest string) (Kind, int) {
+	first := rest[0]
+	switch {
+	case isDigit(first):
+		return l.number(rest)
+	case isWordByte(first):
+		return l.word(rest)
+	case first == ',' || first == '(' || first == ')' || first == '.':
+		return Symbol, 1
+	}
+	if length := l.comment(rest); length != 0 {
+		return Comment, length
+	}
+	if kind, length := l.quoted(rest); length != 0 {
+		return kind, length
+	}
+	if kind, length := l.placeholder(rest); length != 0 {
+		return kind, length
+	}
+	if first == '#' && l.dialect == schema.DialectTSQL || strings.HasPrefix(rest, "@@") {
+		marks := len(rest) - len(strings.TrimLeft(rest, rest[:1]))
+		return Word, marks + l.wordLength(rest[marks:])
+	}
+	switch rest[:min(2, len(rest))] {
+	case "::", "|>", "=>":
+		return Symbol, 2
+	}
+	return Symbol, 1
+}
+
+func (l *lexer) word(rest string) (Kind, int) {
+	length := l.wordLength(rest)
+	if length > 2 || length == len(rest) || rest[length] != '\'' && rest[length] != '"' {
+		return Word, length
+	}
+	switch mark := strings.ToLower(rest[:length]); mark {
+	case "e", "n", "x", "b", "r", "rb", "br":
+		kind, quoted := l.quoted(rest[length:])
+		if mark == "e" && kind == String && l.syntax.has(dollarQuotes) {
+			quoted = quotedLength(rest[length:], '\'', true)
+		}
+		if quoted < 0 {
+			return kind, quoted
+		}
+		if kind == String {
+			return kind, length + quoted
+		}
+	}
+	return Word, length
+}
+
+// number also reads the names that begin with a digit, which MySQL and Hive allow.
+func (l *lexer) number(rest string) (Kind, int) {
+	length := l.wordLength(rest)
+	digits := strings.TrimLeft(rest[:length], "0123456789")
+	if digits == "" && strings.HasPrefix(rest[length:], ".") && l.previous.key != "." && l.previous.key != "-" {
+		return Number, len(rest) - len(strings.TrimLeft(rest[length+1:], "0123456789"))
+	}
+	if lookUp(digits).traits&reserved != 0 && l.dialect != schema.DialectMySQL {
+		return Number, length - len(digits) // as in "SELECT 1FROM t"
+	}
+	if strings.Trim(digits, "0123456789_eE") == "" || strings.HasPrefix(rest, "0x") {
+		return Number, length
+	}
+	return Word, length
+}
+
+func (l *lexer) wordLength(text string) int {
+	for i := 0; i < len(text); {
+		size := 1
+		switch c := text[i]; {
+		case c >= utf8.RuneSelf:
+			var r rune
+			if r, size = utf8.DecodeRuneInString(text[i:]); isSpace(r) {
+				return i
+			}
+		case isWordByte(c):
+		case c == '#' && l.dialect == schema.DialectTSQL && markedName(text[i:]) == 0:
+		case c != '$' || strings.HasPrefix(text[i:], "${") || l.delimiter != "" && strings.HasPrefix(text[i:], l.delimiter):
+			return i
+		}
+		i += size
+	}
+	return len(text)
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isWordByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || isDigit(c) || c >= utf8.RuneSelf
+}
+
+// startsLine reports whether only blanks come before the offset on its line.
+func (l *lexer) startsLine(offset int) bool {
+	before := strings.TrimRight(l.text[:offset], " \t")
+	return before == "" || before[len(before)-1] == '\n'
+}
+
+// betweenStatements reports whether no statement has begun since the last ended.
+func (l *lexer) betweenStatements() bool {
+	return l.previous.Kind == 0 || l.previous.key == ";" || l.previous.key == delimiterKey
+}
+
+func lineLength(text string) int {
+	if end := strings.IndexByte(text, '\n'); end >= 0 {
+		return end
+	}
+	return len(text)
+}
+
+// lengthThrough gives the length of text up to the end of the first mark at or
+// after start, or -1.
+func lengthThrough(text string, start int, mark string) int {
+	index := strings.Index(text[start:], mark)
+	if index < 0 {
+		return -1
+	}
+	return start + index + len(mark)
+}

@@ -1,0 +1,212 @@
+package sqlscan
+
+import (
+	"strings"
+
+	"github.com/datus/datus/schema"
+)
+
+// source is one item of a FROM clause.
+type source struct {
+	// table is nil for a CTE, a subquery or a function.
+	table schema.Path
+	// alias is the folded name that columns are qualified with.
+	alias string
+	block int
+	// maybeArray is set if the name could be a path that begins with an alias.
+	maybeArray bool
+}
+
+// tableItem reads the item of a FROM clause at index, and gives the index after it.
+func (w *walker) tableItem(index int, g *group) int {
+	token, next := w.at(index), w.at(index+1)
+	switch {
+	case token.key == "lateral", token.key == "table", token.key == "only" && (next.isName() || next.key == "("),
+		token.isOneOf("identifier") && next.key == "(":
+		return index + 1
+	case token.isOneOf("rows") && next.key == "from",
+		token.isName() && next.key == ":" && w.dialect == schema.DialectDuckDB: // "alias: table"
+		return index + 2
+	}
+	g.wantsTable = false
+	switch {
+	case token.has(opener):
+		return w.bracketedItem(index, g)
+	case token.key == "values":
+		g.clause = inOther
+		return index + 1
+	case token.Kind == Symbol, token.Kind == Number, token.has(reserved) && token.has(unfinished) && next.key != "." &&
+		token.key != "order" && token.key != "group" && token.key != "case":
+		return index
+	case (token.key == "pivot" || token.key == "unpivot" || token.key == "summarize" || token.key == "describe") && w.namesTable(index, g):
+		g.clause = inOther
+		return index
+	}
+	name, end := w.tableName(index)
+	item := source{block: g.block}
+	if w.at(end).key == "(" && !w.isTableHint(end) {
+		w.Opaque = w.Opaque || !w.isHarmless(name, index)
+		w.walk(w.inside(end, g))
+		end = w.after(end)
+	} else {
+		item.table = w.resolve(name, index, end)
+		item.maybeArray = len(item.table) > 1 && w.at(index+1).key == "."
+		if len(name.segments) > 0 {
+			item.alias = schema.Fold(name.segments.Name())
+		}
+	}
+	return w.addSource(item, end, g)
+}
+
+// bracketedItem reads a subquery or a join in parentheses.
+func (w *walker) bracketedItem(index int, g *group) int {
+	inner := w.inside(index, g)
+	inner.clause, inner.wantsTable = inFrom, true
+	if w.at(inner.start).isOneOf("oj") { // ODBC's { OJ a LEFT JOIN b }
+		inner.start++
+	}
+	if !w.at(index-1).isOneOf("lateral", "apply") {
+		inner.outer = g.outer
+	}
+	w.walk(inner)
+	return w.addSource(source{block: g.block}, w.after(index), g)
+}
+
+// addSource reads the alias at index, if there is one, and gives the index after it.
+func (w *walker) addSource(item source, index int, g *group) int {
+	explicit := w.at(index).key == "as" && !w.at(index+1).isOneOf("of")
+	if explicit {
+		index++
+	}
+	alias := w.at(index)
+	isAlias := alias.isName() && (explicit || !alias.has(follower|command))
+	if g.clause == inFrom && index < g.end && isAlias {
+		item.alias = schema.Fold(alias.Name())
+		index++
+		if w.at(index).key == "(" {
+			index = w.after(index) // the names of its columns
+		}
+	}
+	w.sources = append(w.sources, item)
+	return index
+}
+
+// resolve gives the table that a name between two indexes stands for, if any.
+func (w *walker) resolve(name dottedName, index, end int) schema.Path {
+	token := w.at(index)
+	isTSQL := w.dialect == schema.DialectTSQL
+	switch {
+	case isDBTTable(token) && end == index+1:
+		return nil // already listed
+	case isTSQL && token.Text[0] == '@', w.isCTE(index) && !name.qualified:
+		return nil
+	case name.dynamic || w.isFile(token, name):
+		w.Opaque = true
+		if !name.dynamic || len(name.segments) == 0 {
+			return nil
+		}
+	case len(name.segments) == 0, isTSQL && strings.HasPrefix(name.segments.Name(), "#"):
+		return nil
+	case end == index+1 && token.isOneOf("dual") && w.hasDual():
+		return nil
+	}
+	return name.segments
+}
+
+func (w *walker) hasDual() bool {
+	switch w.dialect {
+	case schema.DialectMySQL, schema.DialectSnowflake, schema.DialectHive, "":
+		return true
+	}
+	return false
+}
+
+// isFile knows DuckDB's 'data.csv', Snowflake's '@stage' and Spark's parquet.`/path`.
+func (w *walker) isFile(first Token, name dottedName) bool {
+	if len(name.segments) == 0 || w.dialect == schema.DialectSQLite {
+		return false
+	}
+	last := schema.Fold(name.segments.Name())
+	switch w.dialect {
+	case schema.DialectSnowflake:
+		return first.Kind == String && strings.HasPrefix(first.Name(), "@")
+	case schema.DialectHive:
+		return strings.Contains(last, "/")
+	case schema.DialectDuckDB, "":
+		if first.Kind == String {
+			return strings.ContainsAny(first.Text, "./")
+		}
+		switch last[strings.LastIndexByte(last, '.')+1:] {
+		case "csv", "tsv", "parquet", "json", "jsonl", "ndjson", "xlsx", "gz", "zst":
+			return first.Kind == QuotedName && !name.qualified && strings.Contains(last, ".")
+		}
+	}
+	return false
+}
+
+// isTableHint knows T-SQL's old "t (NOLOCK)", which is not a call.
+func (w *walker) isTableHint(open int) bool {
+	return w.at(open+1).isOneOf("nolock", "readuncommitted", "readcommitted", "readpast", "repeatableread",
+		"serializable", "holdlock", "updlock", "xlock", "rowlock", "paglock", "tablock", "tablockx", "nowait", "noexpand", "index")
+}
+
+// isHarmless reports whether a table function makes rows from its arguments alone.
+func (w *walker) isHarmless(name dottedName, index int) bool {
+	if name.dynamic || len(name.segments) == 0 {
+		return false
+	}
+	function := schema.Fold(name.segments.Name())
+	if name.qualified {
+		// T-SQL's XML method, or a function of the system's own schema.
+		return function == "nodes" && w.dialect == schema.DialectTSQL ||
+			w.at(index).isOneOf("pg_catalog") && makesRows(function)
+	}
+	return makesRows(function)
+}
+
+func makesRows(function string) bool {
+	switch strings.Replace(function, "jsonb_", "json_", 1) {
+	case "unnest", "generate_series", "generate_subscripts", "range", "sequence", "generator", "repeat",
+		"flatten", "explode", "explode_outer", "posexplode", "posexplode_outer", "inline", "inline_outer", "stack",
+		"json_each", "json_each_text", "json_tree", "json_table", "json_tuple", "json_object_keys",
+		"json_array_elements", "json_array_elements_text", "json_path_query",
+		"json_to_record", "json_to_recordset", "json_populate_record", "json_populate_recordset",
+		"openjson", "openxml", "xmltable", "string_split", "string_to_table", "split_to_table",
+		"strtok_split_to_table", "regexp_split_to_table", "regexp_matches":
+		return true
+	}
+	return false
+}
+
+type aliasKey struct {
+	block int
+	alias string
+}
+
+// indexAliases gives the index of the first source with each alias in each block.
+func (w *walker) indexAliases() map[aliasKey]int {
+	aliases := make(map[aliasKey]int, len(w.sources))
+	for i := len(w.sources) - 1; i >= 0; i-- {
+		aliases[aliasKey{w.sources[i].block, w.sources[i].alias}] = i
+	}
+	return aliases
+}
+
+// dropArrayPaths takes back BigQuery's "FROM t, t.items", where the name is that
+// of an array in an earlier source, or in one of an enclosing query.
+func (w *walker) dropArrayPaths() {
+	aliases := w.indexAliases()
+	for i, item := range w.sources {
+		if !item.maybeArray {
+			continue
+		}
+		first := schema.Fold(item.table[0])
+		for block := item.block; block != noBlock; block = w.blocks[block] {
+			if owner, found := aliases[aliasKey{block, first}]; found && (block != item.block || owner < i) {
+				w.sources[i].table = nil
+				w.mentions = append(w.mentions, mention{item.table, item.block})
+				break
+			}
+		}
+	}
+}

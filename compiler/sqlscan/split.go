@@ -1,0 +1,163 @@
+package sqlscan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/datus/datus/schema"
+)
+
+// MaxNesting is the deepest that parentheses may be nested.
+const MaxNesting = 1000
+
+// Statement is one statement of a script, or one command to a client such as psql.
+type Statement struct {
+	// SQL runs from the first token to the last, without the terminator.
+	SQL string
+	// Offset counts bytes from 0; Line and Column, which is in bytes, from 1.
+	Offset, Line, Column int
+	// IsQuery is set if the statement only returns rows.
+	IsQuery bool
+	// Comments are those since the statement before, but for any on its last line.
+	Comments []Token
+}
+
+// Error is a reason why text cannot be split.
+type Error struct {
+	Offset  int
+	Message string
+	// Limit is set if the text may be valid, but is nested deeper than MaxNesting.
+	Limit bool
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Split cuts a script into statements. They end at a semicolon, at GO, at the
+// mark set by DELIMITER, and where another one plainly begins. If the text is
+// cut short or nested too deeply, the error is an *Error.
+func Split(text string, dialect schema.Dialect) ([]Statement, error) {
+	splitter := splitter{lexer: newLexer(text, dialect), line: 1, lastEnd: -1}
+	for {
+		token := splitter.next()
+		if err := splitter.take(token); err != nil {
+			return nil, err
+		}
+		if token.Kind == 0 {
+			return splitter.statements, nil
+		}
+	}
+}
+
+type splitter struct {
+	lexer
+	statements []Statement
+	current    draft
+	// comments are those since the last token of code.
+	comments []Token
+	// lastEnd is where the last code or terminator ended, if still on this line.
+	lastEnd int
+	// line is the number of the line that holds the offset counted, and begins at lineStart.
+	line, lineStart, counted int
+}
+
+func (s *splitter) take(token Token) error {
+	switch token.Kind {
+	case 0:
+		return s.finish()
+	case Unterminated:
+		return &Error{Offset: token.Offset, Message: "unterminated " + describeOpening(token.Text, s.syntax)}
+	case Comment:
+		s.takeComment(token)
+		return nil
+	}
+	if handled, err := s.clientCommand(token); handled {
+		return err
+	}
+	s.lastEnd = token.End()
+	if token.key == delimiterKey || token.key == ";" && !s.insideRoutine() {
+		return s.terminate()
+	}
+	if s.beginsAnother(token) {
+		if err := s.finish(); err != nil {
+			return err
+		}
+	}
+	if s.current.count == 0 {
+		s.current.start, s.current.comments, s.comments = token.Offset, s.comments, nil
+	}
+	s.comments = s.comments[:0]
+	return s.current.add(token, &s.lexer)
+}
+
+func (s *splitter) takeComment(token Token) {
+	switch {
+	case token.Text == "*/" && s.current.count > 0:
+		s.current.end = token.End()
+	case s.lastEnd >= 0 && !strings.Contains(s.text[s.lastEnd:token.Offset], "\n"):
+		s.lastEnd = token.End()
+	default:
+		s.lastEnd = -1
+		s.comments = append(s.comments, token)
+	}
+}
+
+// terminate ends the statement at its terminator.
+func (s *splitter) terminate() error {
+	hasRows := s.current.head.key == "copy" && s.current.readsInput
+	if s.current.count > 0 {
+		s.comments = nil
+	}
+	err := s.finish()
+	if hasRows && err == nil {
+		return s.skipCopyRows()
+	}
+	return err
+}
+
+func (s *splitter) finish() error {
+	current := &s.current
+	if current.count == 0 {
+		return nil
+	}
+	if err := current.incomplete(s.dialect); err != nil {
+		return err
+	}
+	s.emit(current.start, current.end, current.isQuery(s.dialect), current.comments)
+	*current = draft{open: current.open[:0]}
+	return nil
+}
+
+func (s *splitter) emit(start, end int, isQuery bool, comments []Token) {
+	passed := s.text[s.counted:start]
+	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
+		s.line += strings.Count(passed, "\n")
+		s.lineStart = s.counted + last + 1
+	}
+	s.counted = start
+	s.statements = append(s.statements, Statement{
+		SQL: s.text[start:end], Offset: start, Line: s.line, Column: start - s.lineStart + 1,
+		IsQuery: isQuery, Comments: comments,
+	})
+}
+
+// insideRoutine reports whether a semicolon here belongs to the body of a routine.
+func (s *splitter) insideRoutine() bool {
+	return s.current.isRoutine &&
+		(s.dialect == schema.DialectTSQL || s.delimiter != "" || s.current.blocks > 0 || s.current.declaring)
+}
+
+func describeOpening(text string, rules syntax) string {
+	switch {
+	case strings.HasPrefix(text, "/*"), strings.HasPrefix(text, "{#"):
+		return "comment"
+	case text[0] == '{', strings.HasPrefix(text, "${"):
+		return "template tag"
+	case text[0] == '`', text[0] == '[', text[0] == '"' && !rules.has(doubleQuotedStrings):
+		return "quoted name"
+	}
+	return "string"
+}
+
+func tooDeep(offset int) *Error {
+	return &Error{Offset: offset, Message: fmt.Sprintf("parentheses are nested more than %d deep", MaxNesting), Limit: true}
+}
