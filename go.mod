@@ -32,6 +32,7 @@ require (
 
 require (
 	charm.land/bubbles/v2 v2.0.0 // indirect
+	charm.land/cvt v1.0.0 // indirect
 	cuelabs.dev/go/oci/ociregistry v0.0.0-20260601085548-328ff8e2c943 // indirect
 	filippo.io/edwards25519 v1.2.0 // indirect
 	github.com/apache/arrow-go/v18 v18.5.1 // indirect
