@@ -125,9 +125,12 @@ func attach(t testing.TB, control *os.File) *Terminal {
 		changed: make(chan struct{}, 1), drained: make(chan struct{}),
 	}
 	go terminal.draw()
-	// The emulator blocks until its answers to queries are read. They are dropped:
-	// one that came after the program had ended would be echoed as if typed.
-	go func() { _, _ = io.Copy(io.Discard, terminal.screen) }()
+	go func() {
+		// The emulator answers queries as a terminal does, and blocks until each
+		// answer is read, even when the program is no longer there to take it.
+		_, _ = io.Copy(control, terminal.screen)
+		_, _ = io.Copy(io.Discard, terminal.screen)
+	}()
 	t.Cleanup(func() {
 		control.Close()
 		terminal.screen.Close()

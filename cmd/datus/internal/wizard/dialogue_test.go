@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -69,6 +70,20 @@ func TestCancel(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestLeavesTheTerminalReadyForAPrompt(t *testing.T) {
+	s := startAt(t, "Rules", Answers{}, shop())
+	s.Send(enter, enter)
+	_, err := s.wait()
+	require.NoError(t, err)
+
+	s.Send("yes", enter)
+	s.WaitFor("yes")
+	line, err := bufio.NewReader(s.device).ReadString('\n')
+	require.NoError(t, err)
+	assert.Equal(t, "yes\n", line)
+	assert.NotContains(t, s.Screen(), "Step 4")
 }
 
 func TestNeedsATerminal(t *testing.T) {

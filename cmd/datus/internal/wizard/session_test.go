@@ -3,6 +3,7 @@ package wizard
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -87,6 +88,7 @@ func (c *fakeCatalog) Match(namespace string, component schema.Component, texts 
 type session struct {
 	*termtest.Terminal
 	t       *testing.T
+	device  *os.File
 	cancel  context.CancelFunc
 	ended   chan struct{}
 	answers Answers
@@ -105,7 +107,7 @@ func start(t *testing.T, options Options) *session {
 		options.Namespaces = []string{"shop"}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	s := &session{Terminal: terminal, t: t, cancel: cancel, ended: make(chan struct{})}
+	s := &session{Terminal: terminal, t: t, device: device, cancel: cancel, ended: make(chan struct{})}
 	go func() {
 		defer close(s.ended)
 		s.answers, s.err = Run(ctx, options)

@@ -73,7 +73,7 @@ func toolPages(answers *Answers, theme *huh.Styles) []page {
 func scopePages(options Options, answers *Answers, theme *huh.Styles) []page {
 	const step = "Step 3 of 4: scoped context"
 	const syntax = "Patterns, separated by commas; * is a wildcard and ! excludes.\n" +
-		"Leave it empty to skip: an empty list picks nothing. For example:\n"
+		"Leave it empty to skip: an empty list picks nothing.\nExample: "
 	source := &source{catalog: options.Catalog, namespace: &answers.Namespace}
 	if len(options.Namespaces) == 1 {
 		source.namespace = &options.Namespaces[0]
