@@ -1,0 +1,125 @@
+// Package metrics turns the files of a semantic layer into records: old
+// MetricFlow, dbt in all its spellings and artifacts, and OSI. Parse reads one
+// file; Link follows every metric down to its semantic models.
+package metrics
+
+import (
+	"path"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/schema"
+)
+
+// Document is what one file defines. It never changes once Parse has returned
+// it, so it can be kept and linked again.
+type Document struct {
+	file    string
+	models  []*model
+	metrics []*metric
+}
+
+// Extensions lists the extensions of the files that may hold metrics.
+func Extensions() []string { return []string{".yml", ".yaml", ".json"} }
+
+// Parse reads one file. A file with no metric or semantic model in it gives an
+// empty Document. After an error the Document is incomplete, but never nil.
+func Parse(file source.File) (*Document, schema.Diagnostics) {
+	r := &reader{file: file, document: &Document{file: file.Name}}
+	if r.isJSON() {
+		r.readJSON()
+	} else {
+		r.readYAML()
+	}
+	r.problems = append(r.problems, r.budget.refusal...)
+	if len(r.problems) == 0 {
+		return r.document, nil
+	}
+	return r.document, r.problems.Sorted()
+}
+
+func (r *reader) isJSON() bool { return strings.EqualFold(path.Ext(r.file.Name), ".json") }
+
+// sections lists the top-level keys under which definitions are written.
+func sections() []string {
+	return []string{"data_source", "semantic_model", "semantic_models", "metric", "metrics", "models", "datasets"}
+}
+
+// readRoot reads one YAML document or JSON file. The formats share no key but
+// semantic_model and metrics, and may be mixed.
+func (r *reader) readRoot(root *yaml.Node) {
+	if path.Base(r.file.Name) == "dbt_project.yml" {
+		return // Its metrics and models keys hold settings.
+	}
+	if root.Kind == yaml.SequenceNode {
+		for _, item := range root.Content {
+			r.readRoot(item)
+		}
+		return
+	}
+	if datasets := items(get(root, "datasets")); len(datasets) > 0 && get(datasets[0], "source") != nil {
+		r.readOSI(root)
+		return
+	}
+	r.checkSections(root)
+
+	var dataSource string
+	for _, node := range r.section(root, "data_source") {
+		dataSource = r.readModel(node, true)
+	}
+	for _, node := range append(r.section(root, "semantic_model"), r.section(root, "semantic_models")...) {
+		if get(node, "datasets") != nil {
+			r.readOSI(node)
+		} else {
+			r.readModel(node, false)
+		}
+	}
+	for _, node := range items(get(root, "models")) {
+		r.readDBTModel(node)
+	}
+	for _, node := range append(r.section(root, "metric"), r.section(root, "metrics")...) {
+		r.readMetric(node, "", dataSource)
+	}
+}
+
+// section gives the definitions under a top-level key: one, a list, or the
+// values of a manifest's map. Another tool's settings of the same name give none.
+func (r *reader) section(root *yaml.Node, name string) []*yaml.Node {
+	key, node := lookup(root, name)
+	switch {
+	case key == nil:
+		return nil
+	case isNull(node):
+		r.fail(key, "Finish it or remove the key. The file may have been cut short.", "%s has nothing under it", name)
+		return nil
+	case node.Kind != yaml.MappingNode:
+		return r.mappings(items(node), name)
+	case isDefinition(node):
+		return []*yaml.Node{node}
+	}
+	var definitions []*yaml.Node
+	for _, value := range pairs(node) {
+		if isDefinition(value) {
+			definitions = append(definitions, value)
+		}
+	}
+	return definitions
+}
+
+func isDefinition(node *yaml.Node) bool {
+	name := get(node, "name")
+	return name != nil && name.Kind == yaml.ScalarNode ||
+		first(node, "type_params", "measures", "dimensions", "entities", "identifiers", "datasets") != nil
+}
+
+// checkSections warns of definitions under a mistyped top-level key, which
+// would otherwise pass for a file with no metrics in it.
+func (r *reader) checkSections(root *yaml.Node) {
+	for key, value := range pairs(root) {
+		if entries := list(value); len(entries) > 0 && first(entries[0], "type_params", "measures") != nil {
+			r.checkKey(key, sections())
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package metrics
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/datus/datus/compiler/sqlscan"
+	"github.com/datus/datus/schema"
+)
+
+const indent = "  "
+
+var jinja = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
+
+// facts is a part of a record's body, with the SQL that it shows and the tables
+// that this reads. Keeping them together keeps the three in step.
+type facts struct {
+	lines []string
+	code  []string
+	reads []schema.Path
+}
+
+// add states a fact, unless it is empty. Its further lines are indented, so no
+// text can pass for a fact of its own.
+func (f *facts) add(label, value string) {
+	if value == "" {
+		return
+	}
+	prefix := label + ": "
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); line != "" {
+			f.lines = append(f.lines, prefix+line)
+			prefix = indent
+		}
+	}
+}
+
+// addSQL states an expression.
+func (f *facts) addSQL(label, expression string) {
+	f.add(label, unwrap(expression))
+	f.noteSQL(expression)
+}
+
+// noteSQL records an expression that some line shows.
+func (f *facts) noteSQL(expression string) {
+	if expression == "" {
+		return
+	}
+	f.noteCode(expression)
+	if strings.Contains(strings.ToLower(expression), "select") {
+		f.noteReads("SELECT " + expression)
+	}
+}
+
+func (f *facts) noteCode(sql string) {
+	if strings.Contains(sql, "{") {
+		sql = jinja.ReplaceAllLiteralString(sql, "NULL")
+	}
+	f.code = append(f.code, unwrap(sql))
+}
+
+func (f *facts) noteReads(query string) {
+	f.reads = append(f.reads, sqlscan.Analyze(query, "").Tables...)
+}
+
+// include appends other facts.
+func (f *facts) include(other facts) {
+	f.lines = append(f.lines, other.lines...)
+	f.code = append(f.code, other.code...)
+	f.reads = append(f.reads, other.reads...)
+}
+
+// nest appends other facts, indented under the last line.
+func (f *facts) nest(other facts) {
+	start := len(f.lines)
+	f.include(other)
+	for i := start; i < len(f.lines); i++ {
+		f.lines[i] = indent + f.lines[i]
+	}
+}
+
+// includeSorted appends parts whose order in the file means nothing, each once.
+func (f *facts) includeSorted(parts []facts) {
+	slices.SortFunc(parts, func(a, b facts) int { return slices.Compare(a.lines, b.lines) })
+	for _, part := range slices.CompactFunc(parts, func(a, b facts) bool { return slices.Equal(a.lines, b.lines) }) {
+		f.include(part)
+	}
+}
+
+// unwrap puts SQL on one line, unless a line comment would then swallow the rest.
+func unwrap(sql string) string {
+	if !strings.Contains(sql, "\n") || strings.Contains(sql, "--") || strings.Contains(sql, "#") || strings.Contains(sql, "//") {
+		return sql
+	}
+	var lines []string
+	for line := range strings.Lines(sql) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, " ")
+}
+
+// qualify writes "name (a, b)", leaving out the qualities that are empty.
+func qualify(name string, qualities ...string) string {
+	qualities = slices.DeleteFunc(qualities, func(quality string) bool { return quality == "" })
+	if len(qualities) == 0 {
+		return name
+	}
+	return name + " (" + strings.Join(qualities, ", ") + ")"
+}
+
+// sortedPaths sorts paths in place and drops repeats.
+func sortedPaths(paths []schema.Path) []schema.Path {
+	slices.SortFunc(paths, slices.Compare)
+	return slices.CompactFunc(paths, slices.Equal)
+}

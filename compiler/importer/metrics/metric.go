@@ -1,0 +1,189 @@
+package metrics
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/datus/datus/schema"
+)
+
+// metric is a metric as it is written, its inputs still names.
+type metric struct {
+	definition
+	// implicit marks one made by create_metric, which yields to one written out.
+	implicit bool
+	formula  facts
+	inputs   []input
+	// timeDimension is set where the metric aggregates a model's rows itself.
+	timeDimension string
+	// fields lists what the filters refer to, each as entities and then a name.
+	fields [][]string
+}
+
+// target is the kind of thing that an input names.
+type target string
+
+const (
+	toMeasure target = "measure"
+	toMetric  target = "metric"
+	toModel   target = "semantic model"
+	// toEither is a part of a ratio: a measure in old MetricFlow, a metric since.
+	toEither target = "metric or measure"
+)
+
+// input is something that a metric is computed from.
+type input struct {
+	role    string
+	target  target
+	name    string
+	origin  schema.Position
+	options facts
+}
+
+func metricTypes() []string {
+	return []string{"simple", "measure_proxy", "ratio", "expr", "derived", "cumulative", "conversion"}
+}
+
+// readMetric reads a metric of MetricFlow or dbt. owner is the semantic model
+// that it is nested in, and neighbour the data source in the same YAML document.
+func (r *reader) readMetric(node *yaml.Node, owner, neighbour string) {
+	name := r.name(node, "metric")
+	if name == "" || !r.enabled(node) {
+		return
+	}
+	for _, level := range []*yaml.Node{node, get(node, "type_params")} {
+		r.checkKeys(level, "name", "description", "label", "type", "type_params", "filter", "constraint", "config", "meta",
+			"tags", "agg", "expr", "measure", "measures", "metrics", "input_metric", "input_metrics", "numerator",
+			"denominator", "window", "grain_to_date", "period_agg", "fill_nulls_with", "join_to_timespine", "hidden")
+	}
+	m := &metric{definition: r.define(name, node)}
+	r.document.metrics = append(r.document.metrics, m)
+
+	// Each generation of the spec has moved the same parameters to another level.
+	parameters := overlay(get(node, "type_params"), node)
+	for _, key := range []string{"cumulative_type_params", "conversion_type_params", "metric_aggregation_params"} {
+		if level := get(parameters, key); level != nil {
+			parameters = overlay(level, parameters)
+		}
+	}
+
+	kind := r.keyword(node, "type")
+	m.formula.add("type", strings.Replace(kind, "measure_proxy", "simple", 1))
+	switch {
+	case get(node, "calculation_method") != nil:
+		r.fail(node, "Convert it to the MetricFlow spec of dbt 1.6 or later.", "metric %q is written for the dbt_metrics package", name)
+	case kind == "" && neighbour != "" && get(node, "constraint") != nil:
+		// The Datus documentation writes a metric in this way.
+		m.inputs = append(m.inputs, input{role: "rows of", target: toModel, name: neighbour, origin: m.origin})
+		r.report(schema.Warningf(schema.CodeSource, m.origin, "metric %q has no type, so it only filters %q", name, neighbour).
+			WithDetail("Add type and type_params to say which measure it aggregates."))
+	case kind == "":
+		r.fail(node, `Add "type:" and what it is computed from. The file may have been cut short.`, "metric %q has no type", name)
+	case !slices.Contains(metricTypes(), kind):
+		r.fail(get(node, "type"), cmp.Or(schema.DidYouMean(schema.Nearest(kind, metricTypes())),
+			"The types are "+strings.Join(metricTypes(), ", ")+"."), "metric %q has the unknown type %q", name, kind)
+	default:
+		if lacking := r.readInputs(m, kind, owner, parameters); lacking != "" {
+			r.fail(node, "A "+kind+" metric needs it. The file may have been cut short.", "metric %q has no %s", name, lacking)
+		}
+	}
+	m.formula.include(r.settings(parameters))
+	m.formula.include(r.filters(m, node))
+}
+
+// readInputs reads what a metric is computed from, and names a part that it lacks.
+func (r *reader) readInputs(m *metric, kind, owner string, parameters *yaml.Node) (lacking string) {
+	add := func(role string, to target, keys ...string) bool {
+		return r.addInputs(m, role, to, first(parameters, keys...))
+	}
+	need := func(part string, found bool) {
+		if !found {
+			lacking = cmp.Or(lacking, part)
+		}
+	}
+	switch kind {
+	case "ratio":
+		need("numerator", add("numerator", toEither, "numerator"))
+		need("denominator", add("denominator", toEither, "denominator"))
+	case "expr", "derived":
+		m.formula.addSQL("expression", r.field(parameters, "expr"))
+		need("expr", r.field(parameters, "expr") != "")
+		measures := add("measure", toMeasure, "measures", "measure")
+		need("input metrics or measures", add("input", toMetric, "input_metrics", "metrics") || measures)
+	case "conversion":
+		need("base measure or metric", add("base", toMeasure, "base_measure") || add("base", toMetric, "base_metric"))
+		need("conversion measure or metric",
+			add("conversion", toMeasure, "conversion_measure") || add("conversion", toMetric, "conversion_metric"))
+		need("entity", get(parameters, "entity") != nil)
+	case "cumulative":
+		need("measure or input metric",
+			add("measure", toMeasure, "measure", "measures") || add("input", toMetric, "input_metric", "metric"))
+	default:
+		need("measure", add("measure", toMeasure, "measure", "measures") || r.addAggregation(m, owner, parameters))
+	}
+	return lacking
+}
+
+// addAggregation reads a simple metric of the newest spec, which has no measure.
+func (r *reader) addAggregation(m *metric, owner string, parameters *yaml.Node) bool {
+	owner = cmp.Or(owner, r.field(parameters, "semantic_model"))
+	if owner == "" {
+		return false
+	}
+	m.formula.include(r.aggregation(m.name, parameters))
+	m.timeDimension = r.field(parameters, "agg_time_dimension")
+	m.inputs = append(m.inputs, input{role: "rows of", target: toModel, name: owner, origin: m.origin})
+	return true
+}
+
+// addInputs reads one input or a list, and reports whether there was any.
+func (r *reader) addInputs(m *metric, role string, to target, node *yaml.Node) bool {
+	for _, item := range list(node) {
+		item = longForm(item, "name")
+		r.checkKeys(item, "name", "alias", "filter", "constraint", "offset_window", "offset_to_grain")
+		in := input{role: role, target: to, name: r.name(item, role), origin: r.at(item)}
+		in.options.add("alias", r.field(item, "alias"))
+		in.options.include(r.settings(item))
+		in.options.include(r.filters(m, item))
+		if in.name != "" {
+			m.inputs = append(m.inputs, in)
+		}
+	}
+	return len(list(node)) > 0
+}
+
+// settings reads the parameters of a metric or an input that name no other definition.
+func (r *reader) settings(node *yaml.Node) facts {
+	var settings facts
+	settings.add("entity", r.field(node, "entity"))
+	settings.add("calculation", r.keyword(node, "calculation"))
+	settings.add("window", r.window(get(node, "window")))
+	settings.add("grain to date", r.keyword(node, "grain_to_date"))
+	settings.add("period aggregation", r.keyword(node, "period_agg"))
+	settings.add("time granularity", r.keyword(node, "time_granularity"))
+	settings.add("offset window", r.window(get(node, "offset_window")))
+	settings.add("offset to grain", r.keyword(node, "offset_to_grain"))
+	settings.add("fill nulls with", r.field(node, "fill_nulls_with"))
+	if r.flag(get(node, "join_to_timespine"), false) {
+		settings.add("join to time spine", "yes")
+	}
+	var properties []facts
+	for _, property := range r.entries(node, "constant_properties") {
+		var same facts
+		same.add("constant property", r.field(property, "base_property")+" = "+r.field(property, "conversion_property"))
+		properties = append(properties, same)
+	}
+	settings.includeSorted(properties)
+	return settings
+}
+
+// window reads "7 days", which a manifest writes as a count and a granularity.
+func (r *reader) window(node *yaml.Node) string {
+	if count := r.field(node, "count"); count != "" {
+		return count + " " + r.keyword(node, "granularity")
+	}
+	return r.text(node)
+}

@@ -1,0 +1,175 @@
+package metrics
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/schema"
+)
+
+// reader fills a Document from the node trees of one file. It walks the nodes
+// itself: most fields have several spellings, and each finding needs its line.
+type reader struct {
+	file     source.File
+	document *Document
+	problems schema.Diagnostics
+	budget   budget
+}
+
+func (r *reader) at(node *yaml.Node) schema.Position {
+	return schema.Position{File: r.file.Name, Line: node.Line}
+}
+
+func (r *reader) report(problem schema.Diagnostic) { r.problems = append(r.problems, problem) }
+
+func (r *reader) fail(node *yaml.Node, advice, format string, args ...any) {
+	r.report(schema.Errorf(schema.CodeSource, r.at(node), format, args...).WithDetail(advice))
+}
+
+// text gives a scalar as it is written, so that 1.0 and no stay what they are.
+func (r *reader) text(node *yaml.Node) string {
+	if node == nil {
+		return ""
+	}
+	if node.Kind != yaml.ScalarNode {
+		r.fail(node, `Write one value here, in quotes if it starts with "{" or "[" or holds ": ".`,
+			"expected text, found a list or mapping")
+	}
+	return strings.TrimSpace(node.Value)
+}
+
+// field gives the text under the first of the keys that is set.
+func (r *reader) field(node *yaml.Node, keys ...string) string { return r.text(first(node, keys...)) }
+
+// keyword is field for a value whose case does not matter.
+func (r *reader) keyword(node *yaml.Node, keys ...string) string {
+	return strings.ToLower(r.field(node, keys...))
+}
+
+// joined gives a value, or a list of values, on one line.
+func (r *reader) joined(node *yaml.Node) string {
+	var texts []string
+	for _, item := range list(node) {
+		texts = append(texts, r.text(item))
+	}
+	return strings.Join(texts, ", ")
+}
+
+// flag reads a boolean in the spellings of YAML 1.1, which dbt's parser follows.
+func (r *reader) flag(node *yaml.Node, fallback bool) bool {
+	switch text := r.text(node); strings.ToLower(text) {
+	case "true", "yes", "on":
+		return true
+	case "false", "no", "off":
+		return false
+	case "":
+	default:
+		if !strings.Contains(text, "{{") { // Only dbt can evaluate Jinja.
+			r.fail(node, "Write true or false.", "%q is not a boolean", text)
+		}
+	}
+	return fallback
+}
+
+// mappings reports and drops the entries of a list that are not mappings.
+func (r *reader) mappings(entries []*yaml.Node, key string) []*yaml.Node {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry *yaml.Node) bool {
+		if entry.Kind != yaml.MappingNode {
+			r.fail(entry, `Start it with "name:", or remove it. The file may have been cut short.`,
+				"an entry of %s is not a definition", key)
+		}
+		return entry.Kind != yaml.MappingNode
+	})
+}
+
+// entries gives the mappings listed under a key.
+func (r *reader) entries(node *yaml.Node, key string) []*yaml.Node {
+	return r.mappings(list(get(node, key)), key)
+}
+
+// checkKeys warns of keys that are nearly known ones. Others are let through,
+// since the formats keep growing; and JSON is written by programs.
+func (r *reader) checkKeys(node *yaml.Node, known ...string) {
+	if r.isJSON() {
+		return
+	}
+	for key := range pairs(node) {
+		r.checkKey(key, known)
+	}
+}
+
+func (r *reader) checkKey(key *yaml.Node, known []string) {
+	if slices.Contains(known, key.Value) {
+		return
+	}
+	if near := schema.Nearest(key.Value, known); len(near) > 0 {
+		r.report(schema.Warningf(schema.CodeSkipped, r.at(key), "unknown key %q is ignored", key.Value).
+			WithDetail(schema.DidYouMean(near)))
+	}
+}
+
+// pairs yields the keys and values of a mapping, and nothing for any other node.
+func pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		if node == nil || node.Kind != yaml.MappingNode {
+			return
+		}
+		for i := 0; i < len(node.Content); i += 2 {
+			if !yield(node.Content[i], node.Content[i+1]) {
+				return
+			}
+		}
+	}
+}
+
+func lookup(node *yaml.Node, name string) (key, value *yaml.Node) {
+	for key, value := range pairs(node) {
+		if key.Value == name {
+			return key, value
+		}
+	}
+	return nil, nil
+}
+
+// get follows keys through mappings. It gives nil for what is absent or null.
+func get(node *yaml.Node, keys ...string) *yaml.Node {
+	for _, key := range keys {
+		_, node = lookup(node, key)
+	}
+	if node == nil || isNull(node) {
+		return nil
+	}
+	return node
+}
+
+// first gives the value of the first of the keys that is set.
+func first(node *yaml.Node, keys ...string) *yaml.Node {
+	for _, key := range keys {
+		if value := get(node, key); value != nil {
+			return value
+		}
+	}
+	return nil
+}
+
+func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
+
+// items gives the entries of a sequence, and nothing for any other node.
+func items(node *yaml.Node) []*yaml.Node {
+	if node == nil || node.Kind != yaml.SequenceNode {
+		return nil
+	}
+	return node.Content
+}
+
+// list is items, but takes a lone value for a list of one.
+func list(node *yaml.Node) []*yaml.Node {
+	if node == nil || node.Kind == yaml.SequenceNode {
+		return items(node)
+	}
+	return []*yaml.Node{node}
+}
