@@ -1,0 +1,120 @@
+package refsql
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/datus/datus/schema"
+)
+
+const (
+	// longestSlug is in bytes, so that scripts with denser letters get fewer.
+	longestSlug  = 48
+	digestLength = 6
+)
+
+// paths names the queries of the file. A name depends on nothing but its own
+// query, with one exception: of several with the same title, the first has the
+// plain name and the others add a digest of their SQL.
+func (r *reader) paths() []schema.Path {
+	stem := r.stem()
+	paths := make([]schema.Path, len(r.queries))
+	if len(paths) == 1 && r.namesByFile && r.queries[0].name == "" {
+		parent := r.queries[0].subject
+		if parent == nil {
+			parent = r.file.Folders
+		}
+		return []schema.Path{slices.Concat(parent, []string{stem})}
+	}
+	inFile := slices.Concat(r.file.Folders, []string{stem})
+	pathOf := func(q *query, name string) schema.Path {
+		if q.subject != nil {
+			return slices.Concat(q.subject, []string{name})
+		}
+		return slices.Concat(inFile, []string{name})
+	}
+
+	taken := make(map[string]schema.Position, len(paths))
+	for i := range r.queries {
+		if q := &r.queries[i]; q.name != "" {
+			paths[i] = pathOf(q, q.name)
+			if first, found := taken[q.key(q.name)]; found {
+				r.report(schema.Errorf(schema.CodeDuplicate, q.origin, "two queries are named %s", schema.QuoteSegment(q.name)).
+					WithDetail("The other is at "+first.String()+".", "Rename one of them."))
+			}
+			taken[q.key(q.name)] = q.origin
+		}
+	}
+	copies := map[string]int{}
+	for i := range r.queries {
+		if q := &r.queries[i]; q.name == "" {
+			name := q.freeName(taken, copies)
+			paths[i], taken[q.key(name)] = pathOf(q, name), q.origin
+		}
+	}
+	return paths
+}
+
+// key tells the paths of one file apart.
+func (q *query) key(name string) string { return strings.Join(q.subject, "/") + "/" + name }
+
+// freeName makes a name that is not taken. copies counts the queries that are
+// the same in both title and SQL.
+func (q *query) freeName(taken map[string]schema.Position, copies map[string]int) string {
+	isFree := func(name string) bool {
+		_, found := taken[q.key(name)]
+		return !found
+	}
+	name := slug(q.title)
+	if name != "" && isFree(name) {
+		return name
+	}
+	if name == "" {
+		name = "query"
+	}
+	name += "_" + digest(oneLine(q.sql))
+	free := name
+	for !isFree(free) {
+		copies[name]++
+		free = name + "_" + strconv.Itoa(copies[name]+1)
+	}
+	return free
+}
+
+// slug writes a title in lower case with "_" between its words. One that is too
+// long ends in a digest of the whole, since many titles begin alike.
+func slug(title string) string {
+	title = strings.ReplaceAll(strings.ReplaceAll(norm.NFKC.String(title), "'", ""), "’", "")
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !isAlphanumeric(r) && !unicode.IsMark(r) })
+	whole := strings.Join(words, "_")
+	if len(whole) <= longestSlug {
+		return whole
+	}
+	start := strings.ToValidUTF8(whole[:longestSlug-digestLength], "")
+	if end := strings.LastIndexByte(start, '_'); end > len(start)/2 {
+		start = start[:end]
+	}
+	return start + "_" + digest(whole)
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:digestLength/2])
+}
+
+// splitSubject reads a/b/c. It gives nil if there is no segment.
+func splitSubject(text string) []string {
+	var segments []string
+	for segment := range strings.SplitSeq(text, "/") {
+		if segment = oneLine(segment); segment != "" {
+			segments = append(segments, segment)
+		}
+	}
+	return segments
+}

@@ -1,0 +1,185 @@
+// Package refsql turns files of reference SQL into records: commented .sql
+// scripts, CSV tables of questions and queries, and the Datus agent's summaries.
+package refsql
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/compiler/sqlscan"
+	"github.com/datus/datus/schema"
+)
+
+// Result is what one file holds.
+type Result struct {
+	// Records are in the order of the file.
+	Records []*schema.Record
+	// Skipped counts the statements that are not queries.
+	Skipped int
+}
+
+// Extensions lists the endings of the files that Parse reads.
+func Extensions() []string { return []string{".sql", ".csv", ".tsv", ".yml", ".yaml"} }
+
+// Parse reads one file, in the format that its extension names. If there is any
+// error, the result is empty.
+func Parse(file source.File, dialect schema.Dialect) (Result, schema.Diagnostics) {
+	r := reader{file: file, dialect: dialect}
+	switch source.Extension(file.Name) {
+	case ".csv", ".tsv":
+		r.readSheet()
+	case ".yml", ".yaml":
+		r.readSummaries()
+	default:
+		r.readScript()
+	}
+	records := r.records()
+	if r.problems.HasErrors() {
+		return Result{}, r.problems
+	}
+	return Result{records, r.skipped}, r.problems
+}
+
+type reader struct {
+	file     source.File
+	dialect  schema.Dialect
+	queries  []query
+	skipped  int
+	problems schema.Diagnostics
+	// namesByFile lets the file's only query go without a name of its own.
+	namesByFile bool
+}
+
+// query is a record before it has a path.
+type query struct {
+	description
+	sql    string
+	origin schema.Position
+}
+
+// description is what the author says of a query.
+type description struct {
+	name, title string
+	subject     []string
+	lines       []string
+}
+
+func (r *reader) report(problem schema.Diagnostic) { r.problems = append(r.problems, problem) }
+
+func (r *reader) line(number int) schema.Position {
+	return schema.Position{File: r.file.Name, Line: number}
+}
+
+func (r *reader) stem() string {
+	base := path.Base(r.file.Name)
+	return strings.TrimSuffix(base, path.Ext(base))
+}
+
+func (r *reader) records() []*schema.Record {
+	paths := r.paths()
+	records := make([]*schema.Record, len(r.queries))
+	for i, query := range r.queries {
+		records[i] = &schema.Record{
+			Kind:       schema.KindReferenceSQL,
+			Path:       paths[i],
+			Title:      query.title,
+			Body:       query.body(),
+			Attributes: schema.Attributes{Reads: sqlscan.Analyze(query.sql, r.dialect).Tables},
+			Code:       query.sql,
+			Origin:     query.origin,
+		}
+	}
+	return records
+}
+
+func (q *query) body() string {
+	var body strings.Builder
+	for _, line := range q.lines {
+		body.WriteString(strings.TrimRight("-- "+line, " \t"))
+		body.WriteByte('\n')
+	}
+	body.WriteString(q.sql)
+	return body.String()
+}
+
+// addValue adds the SQL of a CSV cell or a YAML field. Several queries in it
+// answer one question, so they make one record.
+func (r *reader) addValue(about description, text string, origin schema.Position) {
+	statements, err := sqlscan.Split(text, r.dialect)
+	if failure, failed := errors.AsType[*sqlscan.Error](err); failed {
+		r.report(r.scanProblem(failure, origin))
+		return
+	}
+	var queries []string
+	for _, statement := range statements {
+		if !statement.IsQuery {
+			r.skipped++
+			continue
+		}
+		if len(queries) == 0 {
+			own := describe(statement.Comments, surroundings{text: text, next: statement.Offset})
+			about.lines = slices.Concat(about.lines, own.lines)
+		}
+		queries = append(queries, trimLineEnds(statement.SQL, r.dialect))
+	}
+	if len(queries) == 0 {
+		r.report(schema.Warningf(schema.CodeSkipped, origin, "this entry holds no query").
+			WithDetail("Only queries are reference SQL. Write one here, or remove the entry."))
+		return
+	}
+	r.queries = append(r.queries, query{about, strings.Join(queries, ";\n"), origin})
+}
+
+func (r *reader) scanProblem(failure *sqlscan.Error, at schema.Position) schema.Diagnostic {
+	if failure.Limit {
+		return schema.Errorf(schema.CodeLimit, at, "%s", failure.Message).WithDetail("Move the inner parts into a WITH clause.")
+	}
+	dialect := "The namespace has no dialect; set one if this SQL is valid."
+	if r.dialect != "" {
+		dialect = "It was read as " + string(r.dialect) + "; if it is valid in another dialect, set the namespace's dialect."
+	}
+	return schema.Errorf(schema.CodeSyntax, at, "%s", failure.Message).
+		WithDetail("Complete the SQL, or restore the file if it was cut short.", dialect)
+}
+
+// trimLineEnds takes the blanks off the ends of lines, except within quotes.
+func trimLineEnds(sql string, dialect schema.Dialect) string {
+	if !strings.Contains(sql, " \n") && !strings.Contains(sql, "\t\n") {
+		return sql
+	}
+	var trimmed strings.Builder
+	start := 0
+	copyUpTo := func(end int) {
+		for line := range strings.Lines(sql[start:end]) {
+			if text, ends := strings.CutSuffix(line, "\n"); ends {
+				line = strings.TrimRight(text, " \t") + "\n"
+			}
+			trimmed.WriteString(line)
+		}
+	}
+	for token := range sqlscan.Tokens(sql, dialect) {
+		if token.Kind == sqlscan.String || token.Kind == sqlscan.QuotedName {
+			copyUpTo(token.Offset)
+			trimmed.WriteString(token.Text)
+			start = token.End()
+		}
+	}
+	copyUpTo(len(sql))
+	return trimmed.String()
+}
+
+// textLines cuts prose into lines, each without the blanks around it.
+func textLines(text string) []string {
+	var lines []string
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
