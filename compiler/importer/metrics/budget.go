@@ -30,8 +30,8 @@ func (b *budget) spend(bytes int, at schema.Position) bool {
 func (f *facts) size() int {
 	const lineBytes = 64
 	size := 0
-	for _, line := range f.lines {
-		size += lineBytes + len(line)
+	for _, l := range f.lines {
+		size += lineBytes + len(l.label) + len(l.value)
 	}
 	return size
 }

@@ -22,10 +22,12 @@ type definition struct {
 
 // name gives the name that a definition must have, or reports its lack.
 func (r *reader) name(node *yaml.Node, noun string) string {
-	if get(node, "name") == nil || get(node, "name").Kind == yaml.ScalarNode && r.field(node, "name") == "" {
+	written := get(node, "name")
+	name := r.text(written)
+	if name == "" && (written == nil || written.Kind == yaml.ScalarNode) {
 		r.fail(node, `Add "name:".`, "the %s has no name", noun)
 	}
-	return r.field(node, "name")
+	return name
 }
 
 func (r *reader) define(name string, node *yaml.Node) definition {
@@ -93,26 +95,24 @@ func (r *reader) segments(node *yaml.Node, fallback []string) []string {
 
 func (d *definition) path() schema.Path { return slices.Concat(d.subject, []string{d.name}) }
 
-func (d *definition) key(kind schema.Kind) schema.Key {
-	return schema.Key{Kind: kind, Path: d.path().String()}
+// heading starts a body, with room for more lines: the name, then the prose.
+func (d *definition) heading(noun string, more int) facts {
+	body := facts{lines: make([]line, 0, 1+len(d.about.lines)+more)}
+	body.add(noun, d.name)
+	body.include(d.about)
+	return body
 }
 
-// record makes the record, whose body is the name, the prose and then details.
-func (d *definition) record(kind schema.Kind, details facts) *schema.Record {
-	var body facts
-	body.add(noun(kind), d.name)
-	body.include(d.about)
-	body.include(details)
+// record makes the record. It takes body over.
+func (d *definition) record(kind schema.Kind, body facts) *schema.Record {
 	slices.Sort(body.code)
 	return &schema.Record{
 		Kind:       kind,
 		Path:       d.path(),
 		Title:      d.title,
-		Body:       strings.Join(body.lines, "\n"),
+		Body:       body.text(),
 		Attributes: schema.Attributes{Reads: sortedPaths(body.reads)},
 		Code:       strings.Join(slices.Compact(body.code), "\n"),
 		Origin:     d.origin,
 	}
 }
-
-func noun(kind schema.Kind) string { return strings.ReplaceAll(string(kind), "_", " ") }

@@ -59,8 +59,9 @@ func (r *reader) readRoot(root *yaml.Node) {
 		}
 		return
 	}
-	if datasets := items(get(root, "datasets")); len(datasets) > 0 && get(datasets[0], "source") != nil {
-		r.readOSI(root)
+	datasets := items(get(root, "datasets"))
+	if get(root, "version") != nil && len(datasets) > 0 && get(datasets[0], "source") != nil {
+		r.readOSI(root) // One OSI model, without semantic_model around it.
 		return
 	}
 	r.checkSections(root)

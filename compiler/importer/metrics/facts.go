@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,29 +10,57 @@ import (
 	"github.com/datus/datus/schema"
 )
 
-const indent = "  "
-
 var jinja = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 
 // facts is a part of a record's body, with the SQL that it shows and the tables
 // that this reads. Keeping them together keeps the three in step.
 type facts struct {
-	lines []string
+	lines []line
 	code  []string
 	reads []schema.Path
+}
+
+// line is a line of a body. Its parts are put together only once, by text.
+type line struct {
+	depth        int
+	label, value string
+}
+
+func (l line) compare(other line) int {
+	return cmp.Or(l.depth-other.depth, strings.Compare(l.label, other.label), strings.Compare(l.value, other.value))
+}
+
+// text writes the lines out.
+func (f *facts) text() string {
+	const indent, separator = "  ", ": "
+	size := 0
+	for _, l := range f.lines {
+		size += l.depth*len(indent) + len(l.label) + len(separator) + len(l.value) + 1
+	}
+	var text strings.Builder
+	text.Grow(size)
+	for i, l := range f.lines {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		text.WriteString(strings.Repeat(indent, l.depth))
+		text.WriteString(l.label)
+		if l.label != "" && l.value != "" {
+			text.WriteString(separator)
+		}
+		text.WriteString(l.value)
+	}
+	return text.String()
 }
 
 // add states a fact, unless it is empty. Its further lines are indented, so no
 // text can pass for a fact of its own.
 func (f *facts) add(label, value string) {
-	if value == "" {
-		return
-	}
-	prefix := label + ": "
-	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); line != "" {
-			f.lines = append(f.lines, prefix+line)
-			prefix = indent
+	next := line{label: label}
+	for text := range strings.Lines(value) {
+		if next.value = strings.TrimSpace(text); next.value != "" {
+			f.lines = append(f.lines, next)
+			next = line{depth: 1}
 		}
 	}
 }
@@ -76,13 +105,21 @@ func (f *facts) nest(other facts) {
 	start := len(f.lines)
 	f.include(other)
 	for i := start; i < len(f.lines); i++ {
-		f.lines[i] = indent + f.lines[i]
+		f.lines[i].depth++
+	}
+}
+
+// section appends other facts under a heading, unless there are none.
+func (f *facts) section(heading string, other facts) {
+	if other.lines != nil {
+		f.lines = append(f.lines, line{label: heading + ":"})
+		f.nest(other)
 	}
 }
 
 // includeSorted appends parts whose order in the file means nothing, each once.
 func (f *facts) includeSorted(parts []facts) {
-	slices.SortFunc(parts, func(a, b facts) int { return slices.Compare(a.lines, b.lines) })
+	slices.SortFunc(parts, func(a, b facts) int { return slices.CompareFunc(a.lines, b.lines, line.compare) })
 	for _, part := range slices.CompactFunc(parts, func(a, b facts) bool { return slices.Equal(a.lines, b.lines) }) {
 		f.include(part)
 	}
@@ -94,9 +131,9 @@ func unwrap(sql string) string {
 		return sql
 	}
 	var lines []string
-	for line := range strings.Lines(sql) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
+	for text := range strings.Lines(sql) {
+		if text = strings.TrimSpace(text); text != "" {
+			lines = append(lines, text)
 		}
 	}
 	return strings.Join(lines, " ")

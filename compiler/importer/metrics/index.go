@@ -2,16 +2,16 @@ package metrics
 
 import (
 	"cmp"
-	"maps"
+	"iter"
 	"path"
 	"slices"
 
 	"github.com/datus/datus/schema"
 )
 
-// maxSuggested bounds how many findings get a "did you mean", each of which
-// costs a pass over all names.
-const maxSuggested = 100
+// maxExplained bounds the findings that cost a pass over all names: those with
+// a "did you mean", and cycles.
+const maxExplained = 100
 
 // index holds the definitions of a namespace by name.
 type index struct {
@@ -86,13 +86,16 @@ func duplicate(kind, name string, at, earlier schema.Position) schema.Diagnostic
 		WithDetail("It is also defined at "+earlier.String()+".", "Rename or remove one of them.")
 }
 
-// unknown reports a name that is not a key of known. reported is how many
+// unknown reports a name that is not among the known ones. reported is how many
 // findings there have been.
-func unknown[T any](kind target, name string, at schema.Position, known map[string]T, reported int) schema.Diagnostic {
-	var near []string
-	if reported < maxSuggested {
-		near = schema.Nearest(name, slices.Sorted(maps.Keys(known)))
+func unknown(kind target, name string, at schema.Position, reported int, known ...iter.Seq[string]) schema.Diagnostic {
+	var names []string
+	if reported < maxExplained {
+		for _, some := range known {
+			names = slices.AppendSeq(names, some)
+		}
 	}
+	near := schema.Nearest(name, names)
 	return schema.Errorf(schema.CodeSource, at, "there is no %s %q", kind, name).
 		WithDetail(cmp.Or(schema.DidYouMean(near), "Define it, or add the file that does to the namespace's metrics."))
 }

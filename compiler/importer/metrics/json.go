@@ -20,8 +20,9 @@ func (r *reader) readJSON() {
 	if strings.TrimSpace(r.file.Text) == "" {
 		return
 	}
+	wanted := append(sections(), "version", "description", "ai_context", "relationships", "custom_extensions")
 	root, err := decodeJSON(r.file.Text, schema.Position{File: r.file.Name, Line: 1}, func(key string) bool {
-		return slices.Contains(sections(), key) || key == "relationships" || key == "custom_extensions"
+		return slices.Contains(wanted, key)
 	})
 	if err != nil {
 		r.problems = append(r.problems, schema.Diagnose(err)...)

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -48,6 +49,7 @@ type linker struct {
 // linkedMetric is a metric with its direct inputs found.
 type linkedMetric struct {
 	*metric
+	key     schema.Key
 	details facts
 	metrics []*linkedMetric
 	models  []*model
@@ -58,7 +60,7 @@ func (l *linker) link(m *metric) *linkedMetric {
 	if linked := l.linked[m]; linked != nil {
 		return linked
 	}
-	linked := &linkedMetric{metric: m}
+	linked := &linkedMetric{metric: m, key: schema.Key{Kind: schema.KindMetric, Path: m.path().String()}}
 	l.linked[m] = linked
 	l.trail = append(l.trail, m.name)
 
@@ -87,7 +89,7 @@ func (l *linker) follow(m *linkedMetric, in input) facts {
 	case toMeasure:
 		measure := l.measures[in.name]
 		if measure == nil {
-			l.problems = append(l.problems, unknown(toMeasure, in.name, in.origin, l.measures, len(l.problems)))
+			l.problems = append(l.problems, unknown(toMeasure, in.name, in.origin, len(l.problems), maps.Keys(l.measures)))
 			break
 		}
 		said.include(measure.aggregation)
@@ -97,7 +99,7 @@ func (l *linker) follow(m *linkedMetric, in input) facts {
 	case toModel:
 		model := l.models[in.name]
 		if model == nil {
-			l.problems = append(l.problems, unknown(toModel, in.name, in.origin, l.models, len(l.problems)))
+			l.problems = append(l.problems, unknown(toModel, in.name, in.origin, len(l.problems), maps.Keys(l.models)))
 			break
 		}
 		said = model.time(m.timeDimension)
@@ -120,24 +122,29 @@ func (l *linker) targetOf(in input) target {
 
 func (l *linker) followMetric(m *linkedMetric, in input) {
 	if l.metrics[in.name] == nil {
-		problem := unknown(in.target, in.name, in.origin, l.metrics, len(l.problems))
-		if l.measures[in.name] != nil {
-			problem.Detail = `There is a measure of that name. Give it "create_metric: true".`
-		} else if other := unknown(in.target, in.name, in.origin, l.measures, len(l.problems)); in.target == toEither &&
-			strings.HasSuffix(other.Detail, "?") {
-			problem = other
-		}
-		l.problems = append(l.problems, problem)
+		l.problems = append(l.problems, l.unknownMetric(in))
 		return
 	}
 	used := l.link(l.metrics[in.name])
 	if used.done {
 		m.metrics = append(m.metrics, used)
-	} else if len(l.problems) < maxSuggested {
+	} else if len(l.problems) < maxExplained {
 		cycle := strings.Join(l.trail[slices.Index(l.trail, in.name):], " -> ")
 		l.problems = append(l.problems, schema.Errorf(schema.CodeSource, in.origin, "metric %q is computed from itself", in.name).
 			WithDetail("Break the cycle "+cycle+" -> "+in.name+"."))
 	}
+}
+
+func (l *linker) unknownMetric(in input) schema.Diagnostic {
+	known := []iter.Seq[string]{maps.Keys(l.metrics)}
+	if in.target == toEither {
+		known = append(known, maps.Keys(l.measures))
+	}
+	problem := unknown(in.target, in.name, in.origin, len(l.problems), known...)
+	if l.measures[in.name] != nil {
+		problem.Detail = `There is a measure of that name. Give it "create_metric: true".`
+	}
+	return problem
 }
 
 // filterFields says where the fields in m's filters come from, and adds the
@@ -188,21 +195,29 @@ func (l *linker) holders(own []*model, entity, field string) []*model {
 // from, because they may be outside the scope of a KB that holds m.
 func (m *linkedMetric) compile() *schema.Record {
 	metrics, models := m.closure()
-	var details facts
-	var uses []schema.Key
-	details.include(m.details)
+	lines := len(m.details.lines)
 	for _, used := range metrics {
-		details.add("uses metric", used.name)
-		details.nest(used.details)
-		uses = append(uses, used.key(schema.KindMetric))
+		lines += 1 + len(used.details.lines)
 	}
 	for _, model := range models {
-		details.add("semantic model", model.name)
-		details.nest(model.summary)
-		uses = append(uses, model.key(schema.KindSemanticModel))
+		lines += 1 + len(model.summary.lines)
+	}
+
+	body := m.heading("metric", lines)
+	body.include(m.details)
+	uses := make([]schema.Key, 0, len(metrics)+len(models))
+	for _, used := range metrics {
+		body.add("uses metric", used.name)
+		body.nest(used.details)
+		uses = append(uses, used.key)
+	}
+	for _, model := range models {
+		body.add("semantic model", model.name)
+		body.nest(model.summary)
+		uses = append(uses, model.compiled.Key())
 	}
 	slices.SortFunc(uses, schema.Key.Compare)
-	record := m.record(schema.KindMetric, details)
+	record := m.record(schema.KindMetric, body)
 	record.Uses = uses
 	return record
 }

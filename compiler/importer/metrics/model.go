@@ -198,7 +198,7 @@ func (r *reader) addElement(elements map[string]element, kind, name, heading, ex
 
 // finishModel adds the model to the document. keys says how it is joined.
 func (r *reader) finishModel(m *model, keys facts) {
-	var details facts
+	details := m.heading("semantic model", 0)
 	details.include(m.table)
 	details.add("time dimension", m.timeDimension)
 	details.include(keys)
@@ -215,7 +215,7 @@ func (r *reader) finishModel(m *model, keys facts) {
 	slices.SortStableFunc(m.measures, func(a, b *measure) int { return cmp.Compare(a.name, b.name) })
 	for _, measure := range m.measures {
 		details.add("measure", measure.name)
-		inner := facts{}
+		var inner facts
 		inner.include(measure.about)
 		inner.include(measure.aggregation)
 		inner.add("time dimension", measure.timeDimension)

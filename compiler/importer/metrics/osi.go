@@ -68,29 +68,12 @@ func (r *reader) readOSI(node *yaml.Node) {
 	}
 }
 
-// extension gives the JSON that Datus keeps in a string among custom_extensions.
-func (r *reader) extension(node *yaml.Node) *yaml.Node {
-	for _, extension := range r.entries(node, "custom_extensions") {
-		data := get(extension, "data")
-		if r.keyword(extension, "vendor_name") != "datus" || data == nil {
-			continue
-		}
-		if data.Kind == yaml.MappingNode {
-			return data
-		}
-		decoded, err := decodeJSON(r.text(data), r.at(data), func(string) bool { return true })
-		r.problems = append(r.problems, schema.Diagnose(err)...)
-		return decoded
-	}
-	return nil
-}
-
 // dataset gives the dataset that is named under a key.
 func (r *reader) dataset(scope *osiModel, node *yaml.Node, key string) string {
 	written := r.field(node, key)
 	name, found := scope.datasets[schema.Fold(written)]
 	if !found {
-		r.report(unknown("dataset", written, r.at(cmp.Or(get(node, key), node)), scope.datasets, len(r.problems)))
+		r.report(unknown("dataset", written, r.at(cmp.Or(get(node, key), node)), len(r.problems), maps.Values(scope.datasets)))
 	}
 	return name
 }
@@ -113,18 +96,21 @@ func (r *reader) join(from, to string, node *yaml.Node) facts {
 // readDataset reads a dataset. context is the prose of the OSI model around it.
 func (r *reader) readDataset(scope *osiModel, name string, node *yaml.Node, joins []facts, context facts) {
 	m := newModel(r.define(name, node))
-	m.subject = r.segments(get(r.extension(node), "subject_path"), scope.subject)
-	m.table = r.table(node)
+	extension := r.extension(node)
+	m.subject = r.segments(get(extension, "subject_path"), scope.subject)
+	m.timeDimension = r.field(extension, "time_dimension")
+	if r.keyword(extension, "source_type") == "query" {
+		m.table = queryFacts(r.field(node, "source"))
+	} else {
+		m.table = r.table(node)
+	}
 	if get(node, "source") == nil {
 		r.fail(node, `Add "source:", a table or a query. The file may have been cut short.`, "dataset %q has no source", name)
 	}
-	if context.lines != nil {
-		m.about.lines = append(m.about.lines, "part of:")
-		m.about.nest(context)
-	}
+	m.about.section("part of", context)
 	for _, field := range r.entries(node, "fields") {
 		fieldName := r.name(field, "field")
-		r.addDimension(m, fieldName, r.expression(field), field)
+		r.addDimension(m, fieldName, r.expression(field), overlay(r.extension(field), field))
 		scope.fields[schema.Fold(fieldName)] = append(scope.fields[schema.Fold(fieldName)], name)
 	}
 
@@ -176,23 +162,24 @@ func (r *reader) readOSIMetric(scope *osiModel, node *yaml.Node) {
 		return
 	}
 	m.formula.addSQL("expression", expression)
-	if time := get(extension, "time_dimension"); time != nil {
-		m.timeDimension = r.field(longForm(time, "name"), "name")
-	}
+	m.formula.include(r.extensionFacts(extension))
+	m.timeDimension = r.field(extension, "time_dimension")
 
 	datasets, metrics, strangers := scope.references(name, expression)
 	if get(extension, "dataset") != nil {
 		datasets = append(datasets, r.dataset(scope, extension, "dataset"))
 	}
-	if len(datasets)+len(metrics) == 0 {
+	r.addInputs(m, "input", toMetric, get(extension, "inputs"))
+	if len(datasets)+len(metrics)+len(m.inputs) == 0 {
 		datasets = scope.roots // As for COUNT(*).
 	}
-	if len(datasets)+len(metrics) == 0 {
+	if len(scope.datasets) == 0 {
 		r.fail(node, "Add a dataset to its model.", "metric %q has no dataset to be computed from", name)
+		return
 	}
 	if len(m.formula.reads) == 0 { // A subquery has names of its own.
 		for _, stranger := range strangers {
-			problem := unknown("dataset", stranger, m.origin, scope.datasets, len(r.problems))
+			problem := unknown("dataset", stranger, m.origin, len(r.problems), maps.Values(scope.datasets))
 			problem.Severity = schema.Warning // It may be a column with fields.
 			r.report(problem)
 		}

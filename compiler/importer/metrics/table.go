@@ -48,7 +48,7 @@ func tableFacts(path schema.Path) facts {
 	if path == nil {
 		return facts{}
 	}
-	return facts{lines: []string{"table: " + path.String()}, reads: []schema.Path{path}}
+	return facts{lines: []line{{label: "table", value: path.String()}}, reads: []schema.Path{path}}
 }
 
 func queryFacts(query string) facts {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -22,8 +20,6 @@ const (
 	maxAliasBytes = 32 << 20
 	nodeBytes     = 16
 )
-
-var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 func (r *reader) readYAML() {
 	if len(r.file.Text) > maxYAMLBytes {
@@ -53,38 +49,6 @@ func (r *reader) readYAML() {
 	if len(r.document.models)+len(r.document.metrics) > 0 {
 		r.problems = append(r.problems, aliases.repeats...)
 	}
-}
-
-func (r *reader) yamlProblem(err error) schema.Diagnostic {
-	match := yamlError.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(match[1])
-	problem := match[2]
-	at := schema.Position{File: r.file.Name, Line: max(line, 1)}
-
-	switch {
-	case strings.HasPrefix(problem, "exceeded max depth"):
-		return tooDeep(at)
-	case strings.HasPrefix(problem, "unknown anchor"):
-		at.Line = r.lineOf(strings.Index(r.file.Text, "*"+strings.Split(problem, "'")[1]))
-	case strings.HasPrefix(problem, "control characters"):
-		at.Line = r.lineOf(strings.IndexFunc(r.file.Text, func(c rune) bool {
-			return c != '\n' && c != '\t' && schema.Unprintable(c)
-		}))
-	case line > 0 && countsFromZero(problem):
-		at.Line++
-	}
-	return schema.Errorf(schema.CodeSyntax, at, "broken YAML: %s", problem).WithDetail(
-		`Look at this line and the block that it starts. Indent with spaces, and put quotes around text that starts with "{{" or holds ": ".`)
-}
-
-func (r *reader) lineOf(offset int) int { return r.file.At(max(offset, 0)).Line }
-
-// countsFromZero tells the errors of the library's parser, whose lines count
-// from 0, from those of its scanner, whose lines count from 1.
-func countsFromZero(problem string) bool {
-	expected, found := strings.CutPrefix(problem, "did not find expected ")
-	return found && slices.Contains(
-		[]string{"key", "node content", "'-' indicator", "',' or ']'", "',' or '}'", "<document start>"}, expected)
 }
 
 func tooDeep(at schema.Position) schema.Diagnostic {
