@@ -20,13 +20,14 @@ type relation struct {
 // depend on the order or the line ends in which it came.
 type assembly struct {
 	dialect   schema.Dialect
+	depth     int
 	origin    schema.Position
 	relations []*relation
 	warnings  schema.Diagnostics
 }
 
 func newAssembly(source Source) *assembly {
-	return &assembly{dialect: source.Type.Dialect(), origin: source.At}
+	return &assembly{dialect: source.Type.Dialect(), depth: source.Type.Depth(), origin: source.At}
 }
 
 func (a *assembly) add(path schema.Path, tableType schema.TableType) *relation {

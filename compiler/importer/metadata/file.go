@@ -1,12 +1,11 @@
 package metadata
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"strings"
 
+	"github.com/datus/datus/compiler/source"
 	"github.com/datus/datus/schema"
 )
 
@@ -28,7 +27,7 @@ func (f File) size() (int64, error) {
 	info, err := os.Stat(f.Path)
 	switch {
 	case err != nil:
-		return 0, f.inaccessible(err)
+		return 0, source.Unreadable(f.Name, f.position(), err)
 	case !info.Mode().IsRegular():
 		return 0, schema.Errorf(schema.CodeSource, f.position(), "this is not an ordinary file").
 			WithDetail("Point the database's path at the file itself.")
@@ -51,18 +50,9 @@ func (f File) read(limit int64) ([]byte, error) {
 	}
 	data, err := os.ReadFile(f.Path)
 	if err != nil {
-		return nil, f.inaccessible(err)
+		return nil, source.Unreadable(f.Name, f.position(), err)
 	}
 	return data, nil
-}
-
-// inaccessible leaves the path on this machine out of the message.
-func (f File) inaccessible(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	return schema.Errorf(schema.CodeSource, f.position(), "the file cannot be read: %v", err).
-		WithDetail("Check that it exists and that you may read it.")
 }
 
 func (f File) unreadable(cause string) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"errors"
 	"fmt"
 	"time"
 )
@@ -14,8 +13,10 @@ type timeouts struct{ connect, query time.Duration }
 
 func defaultTimeouts() timeouts { return timeouts{connect: 10 * time.Second, query: time.Minute} }
 
-// errTimeout marks a wait that was given up, as opposed to one that the caller cancelled.
-var errTimeout = errors.New("no answer")
+// timeoutError is a wait that was given up, as opposed to one that the caller cancelled.
+type timeoutError struct{ limit time.Duration }
+
+func (e timeoutError) Error() string { return fmt.Sprintf("no answer within %v", e.limit) }
 
 // link is one connection. It is never replaced when it breaks, since a new one
 // would have neither its settings nor its transaction.
@@ -41,7 +42,7 @@ func dial(ctx context.Context, connector driver.Connector, limits timeouts) (*li
 // within runs an action under a time limit. Drivers report a context that has
 // ended in many ways; this reports it in one.
 func within(ctx context.Context, limit time.Duration, action func(context.Context) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w within %v", errTimeout, limit))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeoutError{limit})
 	defer cancel()
 	err := action(ctx)
 	if err != nil && ctx.Err() != nil {

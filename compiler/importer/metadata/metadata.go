@@ -44,6 +44,14 @@ func open(ctx context.Context, source Source) (engine, error) {
 	switch source.Type {
 	case schema.SQLite:
 		return newSQLite(source.Files), nil
+	case schema.DuckDB:
+		return openDuckDB(ctx, source.Files)
+	case schema.Postgres:
+		return connectPostgres(ctx, source.URL)
+	case schema.MySQL:
+		return connectMySQL(ctx, source.URL)
+	case schema.Trino:
+		return connectTrino(ctx, source.URL)
 	case schema.DBT:
 		return nil, ErrNoConnection
 	default:
@@ -62,6 +70,9 @@ func Read(ctx context.Context, source Source) (Catalog, schema.Diagnostics) {
 }
 
 func list(ctx context.Context, source Source, into *assembly) error {
+	if source.Type == schema.DBT {
+		return listDBT(ctx, source.Files, into)
+	}
 	database, err := open(ctx, source)
 	if err != nil {
 		return err

@@ -34,13 +34,20 @@ func enclose(quote, text string) string {
 	return quote + strings.ReplaceAll(text, quote, quote+quote) + quote
 }
 
+func emptySample(table *schema.Table) schema.Sample {
+	sample := schema.Sample{Columns: make([]string, len(table.Columns)), Rows: [][]*string{}}
+	for i, column := range table.Columns {
+		sample.Columns[i] = column.Name
+	}
+	return sample
+}
+
 // fetch samples a table, which the connection knows by the given name.
 func (s sampler) fetch(ctx context.Context, from *link, name schema.Path, table *schema.Table, limit int) (schema.Sample, error) {
-	sample := schema.Sample{Rows: [][]*string{}}
+	sample := emptySample(table)
 	values := make([]sql.NullString, len(table.Columns))
 	fields := make([]any, len(values))
-	for i, column := range table.Columns {
-		sample.Columns = append(sample.Columns, column.Name)
+	for i := range values {
 		fields[i] = &values[i]
 	}
 	err := from.each(ctx, s.query(name, table, limit), fields, func() {

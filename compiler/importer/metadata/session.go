@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/datus/datus/compiler/sqlscan"
 	"github.com/datus/datus/schema"
 )
 
@@ -45,7 +46,7 @@ func Connect(ctx context.Context, source Source) (*Session, error) {
 // of its primary key if it has one. Long and binary values are cut.
 func (s *Session) Sample(ctx context.Context, table *schema.Record, limit int) (schema.Sample, error) {
 	if len(table.Table.Columns) == 0 {
-		return schema.Sample{Columns: []string{}, Rows: [][]*string{}}, nil
+		return emptySample(table.Table), nil
 	}
 	s.turn.Lock()
 	defer s.turn.Unlock()
@@ -56,9 +57,18 @@ func (s *Session) Sample(ctx context.Context, table *schema.Record, limit int) (
 // It gives a *BrokenSQLError if the database rejects one; any other error means
 // that the connection failed.
 func (s *Session) Check(ctx context.Context, query *schema.Record) error {
+	statements, err := sqlscan.Split(query.Code, s.dialect)
+	if err != nil {
+		return &BrokenSQLError{Message: err.Error()}
+	}
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	return s.database.compile(ctx, query.Code, query.Reads)
+	for _, statement := range statements {
+		if err := s.database.compile(ctx, statement.SQL, query.Reads); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close ends the session.

@@ -13,10 +13,14 @@ import (
 type sqliteEngine struct {
 	files  []File
 	opened map[File]*sqliteFile
+	// holders lists the files that have a table, by its folded name. It is filled on first use.
+	holders map[string][]File
+	// compilers holds connections for checking queries, by the files that they see.
+	compilers map[string]*link
 }
 
 func newSQLite(files []File) *sqliteEngine {
-	return &sqliteEngine{files: files, opened: map[File]*sqliteFile{}}
+	return &sqliteEngine{files: files, opened: map[File]*sqliteFile{}, compilers: map[string]*link{}}
 }
 
 func (e *sqliteEngine) open(ctx context.Context, file File) (*sqliteFile, error) {
@@ -58,19 +62,8 @@ func (e *sqliteEngine) sample(ctx context.Context, table *schema.Record, limit i
 	}}.fetch(ctx, database.link, table.Path[1:], table.Table, limit)
 }
 
-func (e *sqliteEngine) compile(ctx context.Context, statement string, _ []schema.Path) error {
-	database, err := e.open(ctx, e.files[0])
-	if err != nil {
-		return err
-	}
-	if err := database.exec(ctx, "EXPLAIN "+statement); err != nil {
-		return &BrokenSQLError{Message: err.Error()}
-	}
-	return nil
-}
-
 func (e *sqliteEngine) close() error {
-	var err error
+	err := e.closeCompilers()
 	for _, database := range e.opened {
 		err = errors.Join(err, database.close())
 	}

@@ -2,29 +2,176 @@ package metadata
 
 import (
 	"context"
+	"slices"
+
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/datus/datus/schema"
 )
 
+// sqliteObject is a row of sqlite_schema.
+type sqliteObject struct {
+	kind, table, statement string
+}
+
+const (
+	// SQLite writes the start of a stored statement itself, in upper case.
+	sqliteObjects = `
+		SELECT iif(sql GLOB 'CREATE VIRTUAL *', 'virtual', type), tbl_name, sql FROM sqlite_schema
+		WHERE (type IN ('table', 'view') OR type = 'index' AND sql GLOB 'CREATE UNIQUE *') AND tbl_name NOT LIKE 'sqlite\_%' ESCAPE '\'`
+	sqliteShadows = `SELECT name FROM pragma_table_list WHERE type = 'shadow'`
+)
+
+// list reads ordinary tables from their stored CREATE statements, which SQLite
+// has checked on opening the file. That is several times faster than its
+// pragmas, and only the text has comments and generated columns' expressions.
 func (f *sqliteFile) list(ctx context.Context, into *assembly) error {
-	var name, kind string
-	var column schema.Column
-	var key int
-	var current *relation
-	err := f.each(ctx, `SELECT s.name, s.type, c.name, c.type, c."notnull", coalesce(c.dflt_value, ''), c.pk
-		FROM sqlite_schema s, pragma_table_xinfo(s.name) c WHERE s.type IN ('table', 'view') AND s.name NOT GLOB 'sqlite_*'`,
-		[]any{&name, &kind, &column.Name, &column.Type, &column.NotNull, &column.Default, &key}, func() {
-			if current == nil || current.path.Name() != name {
-				current = into.add(schema.Path{f.stem(), name}, schema.TableType(kind))
-				current.origin = f.position()
-			}
-			current.Columns = append(current.Columns, column)
-			if key > 0 {
-				current.PrimaryKey = append(current.PrimaryKey, column.Name)
-			}
-		})
-	if err == nil && current == nil {
+	if err := f.exec(ctx, "BEGIN"); err != nil {
+		return err
+	}
+	objects, err := f.objects(ctx)
+	if err != nil {
+		return err
+	}
+	if len(objects) == 0 {
 		return f.withoutTables()
 	}
+
+	stem := f.stem()
+	tables := make(sqliteTables, len(objects))
+	var parser ddlParser
+	for _, object := range objects {
+		if object.kind == "index" {
+			continue
+		}
+		table := into.add(schema.Path{stem, object.table}, schema.BaseTable)
+		table.origin = f.position()
+		tables[foldASCII(object.table)] = table
+		switch object.kind {
+		case "table":
+			parser.parseTable(object.statement, table)
+			continue
+		case "view":
+			table.Type, table.Query = schema.View, viewQuery(object.statement, schema.DialectSQLite)
+		default:
+			table.Opaque = true
+		}
+		if err := f.askColumns(ctx, table, into); err != nil {
+			return err
+		}
+	}
+	for _, object := range objects {
+		if table := tables[foldASCII(object.table)]; table != nil && object.kind == "index" {
+			parser.parseUniqueIndex(object.statement, table)
+		}
+	}
+	tables.resolveNames()
+	return f.exec(ctx, "ROLLBACK")
+}
+
+// objects leaves out SQLite's own tables, and the shadow tables in which a
+// virtual table keeps its data.
+func (f *sqliteFile) objects(ctx context.Context) ([]sqliteObject, error) {
+	var (
+		objects    []sqliteObject
+		object     sqliteObject
+		hasVirtual bool
+	)
+	err := f.each(ctx, sqliteObjects, []any{&object.kind, &object.table, &object.statement}, func() {
+		objects = append(objects, object)
+		hasVirtual = hasVirtual || object.kind == "virtual"
+	})
+	if err != nil || !hasVirtual {
+		return objects, err
+	}
+	shadows := map[string]bool{}
+	err = f.each(ctx, sqliteShadows, []any{&object.table}, func() { shadows[object.table] = true })
+	return slices.DeleteFunc(objects, func(object sqliteObject) bool { return shadows[object.table] }), err
+}
+
+// askColumns has SQLite work out the columns of a view or virtual table. Each is
+// asked for alone, since a broken one fails the whole statement.
+func (f *sqliteFile) askColumns(ctx context.Context, table *relation, into *assembly) error {
+	var (
+		column  schema.Column
+		ignored any
+	)
+	err := f.each(ctx, "PRAGMA table_info("+enclose("'", table.path.Name())+")",
+		[]any{&ignored, &column.Name, &column.Type, &ignored, &ignored, &ignored},
+		func() { table.Columns = append(table.Columns, column) })
+	if code, message := sqliteFailure(err); code == sqlite3.SQLITE_ERROR {
+		into.warnUnusable(table, message)
+		return nil
+	}
 	return err
+}
+
+// sqliteTables holds the tables of one file by their folded names.
+type sqliteTables map[string]*relation
+
+// resolveNames spells what views and foreign keys refer to as it was declared.
+// Neither can reach outside its file.
+func (t sqliteTables) resolveNames() {
+	resolve := func(own, name schema.Path) schema.Path {
+		if table := t[foldASCII(name.Name())]; table != nil {
+			return table.path
+		}
+		return schema.Path{own[0], name.Name()}
+	}
+	for _, table := range t {
+		if table.Type == schema.View {
+			table.scan(schema.DialectSQLite, resolve)
+		}
+		for i := range table.ForeignKeys {
+			key := &table.ForeignKeys[i]
+			key.Table = resolve(table.path, key.Table)
+			if parent := t[foldASCII(key.Table.Name())]; parent != nil && key.References == nil {
+				key.References = parent.PrimaryKey
+			} else if parent != nil {
+				key.References, _ = parent.declaredNames(key.References)
+			}
+		}
+	}
+}
+
+// declaredNames respells names as the table's columns are, and reports whether each is one.
+func (r *relation) declaredNames(names []string) ([]string, bool) {
+	all := true
+	for i, name := range names {
+		index := slices.IndexFunc(r.Columns, func(column schema.Column) bool { return equalASCII(column.Name, name) })
+		if index < 0 {
+			all = false
+			continue
+		}
+		names[i] = r.Columns[index].Name
+	}
+	return names, all
+}
+
+// foldASCII lowers what SQLite lowers: to it, "É" and "é" are different names.
+func foldASCII(name string) string {
+	folded := []byte(name)
+	for i, c := range folded {
+		folded[i] = lowerASCII(c)
+	}
+	return string(folded)
+}
+
+func equalASCII(a, b string) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range len(a) {
+		if lowerASCII(a[i]) != lowerASCII(b[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func lowerASCII(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c + 'a' - 'A'
+	}
+	return c
 }

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
 
 	"modernc.org/sqlite"
+
+	"github.com/datus/datus/compiler/source"
 )
 
 // sqliteFile is one SQLite database: a file, or a schema script held in memory.
@@ -23,7 +24,7 @@ type sqliteFile struct {
 }
 
 func openSQLiteFile(ctx context.Context, file File) (*sqliteFile, error) {
-	if strings.EqualFold(path.Ext(file.Name), ".sql") {
+	if source.Extension(file.Name) == ".sql" {
 		return loadScript(ctx, file)
 	}
 	size, err := file.size()
@@ -87,16 +88,15 @@ func authorize(connection *link, policy sqlite.AuthorizerFn) error {
 func sqliteFailure(err error) (code int, message string) {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
-		return 0, err.Error()
+		return 0, ""
 	}
 	message = strings.TrimSuffix(failure.Error(), fmt.Sprintf(" (%d)", failure.Code()))
 	return failure.Code() & 0xff, strings.TrimPrefix(message, "SQL logic error: ")
 }
 
 func unreadableSQLite(file File, err error) error {
-	if _, ok := errors.AsType[*sqlite.Error](err); !ok {
-		return err
+	if code, message := sqliteFailure(err); code != 0 {
+		return file.unreadable(message)
 	}
-	_, message := sqliteFailure(err)
-	return file.unreadable(message)
+	return err
 }

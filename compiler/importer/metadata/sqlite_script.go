@@ -3,14 +3,32 @@ package metadata
 import (
 	"context"
 	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
 
 	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/compiler/sqlscan"
+	"github.com/datus/datus/schema"
 )
 
-const maxScriptSize = 64 << 20
+// The limits on a schema script.
+const (
+	maxScriptSize     = 64 << 20
+	maxScriptDatabase = 256 << 20
+	maxScriptMemory   = 1 << 30
+	maxScriptRow      = 1 << 20
+	maxScriptTime     = time.Minute
+	maxStatementTime  = 5 * time.Second
+)
 
+// loadScript runs a schema script in a database in memory.
 func loadScript(ctx context.Context, file File) (*sqliteFile, error) {
 	data, err := file.read(maxScriptSize)
 	if err != nil {
@@ -20,28 +38,144 @@ func loadScript(ctx context.Context, file File) (*sqliteFile, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	// Such a database lasts while a connection to it is open.
 	uri := "file:/" + rand.Text() + "?vfs=memdb"
 	loader, err := dialSQLite(ctx, uri)
 	if err != nil {
 		return nil, err
 	}
 	defer loader.close()
-	err = authorize(loader, func(action sqlite.AuthorizerActionCode, _, _, _, _ string) sqlite.AuthorizerReturnCode {
-		if action == sqlite.AuthAttach {
-			return sqlite.AuthorizerDeny
-		}
-		return sqlite.AuthorizerOK
-	})
-	if err == nil {
-		err = loader.exec(ctx, script.Text)
+	if err := confine(ctx, loader); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return nil, unreadableSQLite(file, err)
+	if err := runScript(ctx, loader, script); err != nil {
+		return nil, err
 	}
+
+	// A new connection has none of the script's settings or temporary tables, and
+	// sees the virtual tables that a dump writes straight into sqlite_schema.
 	uri += "&mode=ro"
 	connection, err := dialSQLite(ctx, uri)
 	if err != nil {
-		return nil, err
+		return nil, unreadableSQLite(file, err)
 	}
 	return &sqliteFile{File: file, link: connection, uri: uri}, nil
+}
+
+func confine(ctx context.Context, loader *link) error {
+	const pageSize = 4096
+	for _, database := range []string{"main", "temp"} {
+		if err := loader.exec(ctx, fmt.Sprintf("PRAGMA %s.max_page_count = %d", database, maxScriptDatabase/pageSize)); err != nil {
+			return err
+		}
+	}
+	if _, err := sqlite.Limit(loader.conn, sqlite3.SQLITE_LIMIT_LENGTH, maxScriptRow); err != nil {
+		return err
+	}
+	return authorize(loader, authorizeScript)
+}
+
+func authorizeScript(action sqlite.AuthorizerActionCode, first, second, _, _ string) sqlite.AuthorizerReturnCode {
+	switch {
+	// VACUUM attaches its target too.
+	case action == sqlite.AuthAttach,
+		action == sqlite.AuthFunction && equalASCII(second, "load_extension"),
+		action == sqlite.AuthPragma && strings.HasSuffix(foldASCII(first), "_directory"):
+		return sqlite.AuthorizerDeny
+	// Any other pragma tunes storage, which a database in memory does without, or would lift a limit.
+	case action == sqlite.AuthPragma && !isModulePragma(first, second) &&
+		!slices.Contains([]string{"foreign_keys", "defer_foreign_keys", "legacy_alter_table", "writable_schema"}, foldASCII(first)):
+		return sqlite.AuthorizerIgnore
+	}
+	return sqlite.AuthorizerOK
+}
+
+// isModulePragma reports whether a pragma is a question that FTS5 or R*Tree asks.
+func isModulePragma(name, argument string) bool {
+	return argument == "" && (name == "data_version" || name == "page_size")
+}
+
+func runScript(ctx context.Context, loader *link, script source.File) error {
+	statements, err := sqlscan.Split(script.Text, schema.DialectSQLite)
+	if failure, ok := errors.AsType[*sqlscan.Error](err); ok {
+		problem := schema.Errorf(schema.CodeSource, script.At(failure.Offset), "the schema script cannot be read: %s", failure.Message).
+			WithDetail("Check that the file is complete, and is SQL for SQLite.")
+		if problem.Sensitive = true; failure.Limit {
+			problem.Code = schema.CodeLimit
+		}
+		return problem
+	}
+
+	ctx, stop := limitMemory(ctx, maxScriptMemory)
+	defer stop()
+	ctx, cancel := context.WithTimeoutCause(ctx, maxScriptTime, timeoutError{maxScriptTime})
+	defer cancel()
+	loader.timeout = maxStatementTime
+	// `.schema` prints SQLite's own tables, which cannot be created; and there is no file to vacuum.
+	needless := regexp.MustCompile(`(?i)^(CREATE TABLE sqlite_(sequence|stat\d)\s*\([\w,\s]*\)|VACUUM)$`)
+	for _, statement := range statements {
+		if needless.MatchString(statement.SQL) {
+			continue
+		}
+		if err := loader.exec(ctx, statement.SQL); err != nil {
+			return scriptProblem(script, statement, err)
+		}
+	}
+
+	err = loader.exec(ctx, "BEGIN", "ROLLBACK")
+	if code, _ := sqliteFailure(err); code == sqlite3.SQLITE_ERROR {
+		return schema.Errorf(schema.CodeSource, schema.Position{File: script.Name}, "the schema script ends inside a transaction").
+			WithDetail("It may be cut short. If it is whole, end it with COMMIT.")
+	}
+	return err
+}
+
+func scriptProblem(script source.File, statement sqlscan.Statement, err error) error {
+	at := schema.Position{File: script.Name, Line: statement.Line, Column: statement.Column}
+	code, message := sqliteFailure(err)
+	exceeds := func(what string) schema.Diagnostic {
+		return schema.Errorf(schema.CodeLimit, at, "the schema script %s", what).
+			WithDetail("Leave the rows out of it, or load it into a database file and point the path at that.")
+	}
+
+	var problem schema.Diagnostic
+	timeout, late := errors.AsType[timeoutError](err)
+	switch {
+	case late:
+		problem = exceeds(fmt.Sprintf("is still running here after %v", timeout.limit))
+	case errors.Is(err, errMemory), code == sqlite3.SQLITE_NOMEM:
+		problem = exceeds(fmt.Sprintf("needs more than %d MiB of memory", maxScriptMemory>>20))
+	case code == sqlite3.SQLITE_FULL:
+		problem = exceeds(fmt.Sprintf("makes a database of more than %d MiB", maxScriptDatabase>>20))
+	case code == sqlite3.SQLITE_TOOBIG:
+		problem = exceeds(fmt.Sprintf("has a row or definition of more than %d MiB", maxScriptRow>>20))
+	case code == 0:
+		return err
+	case code == sqlite3.SQLITE_AUTH, strings.HasPrefix(message, "not authorized"):
+		problem = schema.Errorf(schema.CodeSource, at, "a schema script may not touch the disk").
+			WithDetail("Remove this statement: ATTACH, VACUUM INTO, extensions and pragmas that name a folder are refused.")
+	default:
+		if !definesOnly(statement.SQL) && !quotesNoValue(message) {
+			message = "SQLite rejects the statement"
+		}
+		problem = schema.Errorf(schema.CodeSource, at, "the schema script fails: %s", message).
+			WithDetail("A .sql file in a database's path is run by SQLite. Mend the statement that begins here.")
+	}
+	start := statement.Offset - (statement.Column - 1)
+	line, _, _ := strings.Cut(script.Text[start:], "\n")
+	problem.Sensitive = !definesOnly(statement.SQL) || !definesOnly(line)
+	return problem
+}
+
+// definesOnly reports whether SQL begins as a definition and holds no rows.
+func definesOnly(sql string) bool {
+	return regexp.MustCompile(`(?i)^\s*(create|alter|drop)\b`).MatchString(sql) &&
+		!regexp.MustCompile(`(?i)\b(insert|values)\b|\bupdate\s+\S+\s+set\b`).MatchString(sql)
+}
+
+// quotesNoValue reports whether a message of SQLite's names only tables and columns.
+func quotesNoValue(message string) bool {
+	return regexp.MustCompile(`^(no such table|table .* has |\d+ values for|constraint failed: [A-Z ]+ constraint failed|datatype mismatch|incomplete input)`).
+		MatchString(message)
 }

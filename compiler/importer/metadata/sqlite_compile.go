@@ -1,0 +1,168 @@
+package metadata
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/datus/datus/compiler/sqlscan"
+	"github.com/datus/datus/schema"
+)
+
+// maxCompilers bounds the connections, and so the files, that checks keep open.
+const maxCompilers = 64
+
+// attachment is the files that one query needs. SQLite attaches at most ten to
+// a connection, and a namespace may have many more.
+type attachment struct {
+	// main is where names without a file are sought first.
+	main     File
+	attached []File
+}
+
+func (e *sqliteEngine) compile(ctx context.Context, statement string, reads []schema.Path) error {
+	if err := e.findHolders(ctx); err != nil {
+		return err
+	}
+	compiler, err := e.compiler(ctx, e.attachmentFor(reads))
+	if err != nil {
+		return err
+	}
+	err = compiler.conn.Raw(func(conn any) error {
+		// ColumnInfo prepares a statement and never steps it; the driver's Prepare does neither.
+		_, err := conn.(interface {
+			ColumnInfo(query string) ([]sqlite.ColumnInfo, error)
+		}).ColumnInfo(strictNames(statement))
+		return err
+	})
+	switch code, message := sqliteFailure(err); code {
+	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_AUTH, sqlite3.SQLITE_TOOBIG:
+		return &BrokenSQLError{Message: message}
+	default:
+		return errors.Join(err, ctx.Err())
+	}
+}
+
+// strictNames puts backticks in place of double quotes. SQLite takes an unknown
+// name in double quotes for a string, which would hide a dropped column. Turning
+// that off for the connection would also break the views that rely on it.
+func strictNames(statement string) string {
+	var text strings.Builder
+	copied := 0
+	for token := range sqlscan.Tokens(statement, schema.DialectSQLite) {
+		if token.Kind == sqlscan.QuotedName && token.Text[0] == '"' {
+			text.WriteString(statement[copied:token.Offset] + enclose("`", token.Name()))
+			copied = token.End()
+		}
+	}
+	return text.String() + statement[copied:]
+}
+
+func (e *sqliteEngine) findHolders(ctx context.Context) error {
+	if e.holders != nil {
+		return nil
+	}
+	holders := map[string][]File{}
+	for _, file := range e.files {
+		database, err := e.open(ctx, file)
+		if err != nil {
+			return err
+		}
+		var name string
+		err = database.each(ctx, "SELECT lower(name) FROM sqlite_schema WHERE type IN ('table', 'view')", []any{&name}, func() {
+			holders[name] = append(holders[name], file)
+		})
+		if err != nil {
+			return unreadableSQLite(file, err)
+		}
+	}
+	e.holders = holders
+	return nil
+}
+
+// attachmentFor attaches the files that a query names. Its main file is the one
+// with the most of its other tables, and it attaches a holder of each of the rest.
+func (e *sqliteEngine) attachmentFor(reads []schema.Path) attachment {
+	var needed attachment
+	var unqualified [][]File
+	votes := map[File]int{}
+	for _, read := range reads {
+		named := slices.IndexFunc(e.files, func(file File) bool { return len(read) == 2 && equalASCII(file.stem(), read[0]) })
+		holders := e.holders[foldASCII(read.Name())]
+		switch {
+		case named >= 0 && equalASCII(read[0], "main"):
+			votes[e.files[named]] += 2 * len(reads)
+		case named >= 0:
+			needed.attached = append(needed.attached, e.files[named])
+			votes[e.files[named]] |= 1 // Among equals, a file that the query names wins.
+		case len(holders) > 0:
+			unqualified = append(unqualified, holders)
+			for _, file := range holders {
+				votes[file] += 2
+			}
+		}
+	}
+	needed.main = slices.MaxFunc(e.files, func(a, b File) int { return votes[a] - votes[b] })
+	for _, holders := range unqualified {
+		if !slices.ContainsFunc(holders, func(file File) bool { return file == needed.main || slices.Contains(needed.attached, file) }) {
+			needed.attached = append(needed.attached, holders[0])
+		}
+	}
+	needed.attached = sortedSet(needed.attached, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	return needed
+}
+
+func (e *sqliteEngine) compiler(ctx context.Context, needed attachment) (*link, error) {
+	key := fmt.Sprintf("%q", needed)
+	if compiler := e.compilers[key]; compiler != nil {
+		return compiler, nil
+	}
+	if len(e.compilers) >= maxCompilers {
+		if err := e.closeCompilers(); err != nil {
+			return nil, err
+		}
+	}
+	compiler, err := dialSQLite(ctx, e.opened[needed.main].uri)
+	if err != nil {
+		return nil, unreadableSQLite(needed.main, err)
+	}
+	if err := e.equip(ctx, compiler, needed.attached); err != nil {
+		compiler.close()
+		return nil, err
+	}
+	e.compilers[key] = compiler
+	return compiler, nil
+}
+
+func (e *sqliteEngine) equip(ctx context.Context, compiler *link, files []File) error {
+	for _, file := range files {
+		err := compiler.exec(ctx, "ATTACH "+enclose("'", e.opened[file].uri)+" AS "+enclose(`"`, file.stem()))
+		if code, message := sqliteFailure(err); code == sqlite3.SQLITE_ERROR {
+			return &BrokenSQLError{Message: message} // No connection could run it either.
+		}
+		if err != nil {
+			return unreadableSQLite(file, err)
+		}
+	}
+	// A pragma takes effect as it is compiled.
+	return authorize(compiler, func(action sqlite.AuthorizerActionCode, name, argument, _, _ string) sqlite.AuthorizerReturnCode {
+		if action == sqlite.AuthPragma && !isModulePragma(name, argument) {
+			return sqlite.AuthorizerIgnore
+		}
+		return sqlite.AuthorizerOK
+	})
+}
+
+func (e *sqliteEngine) closeCompilers() error {
+	var err error
+	for _, compiler := range e.compilers {
+		err = errors.Join(err, compiler.close())
+	}
+	clear(e.compilers)
+	return err
+}

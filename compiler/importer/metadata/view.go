@@ -1,0 +1,43 @@
+package metadata
+
+import (
+	"slices"
+
+	"github.com/datus/datus/compiler/sqlscan"
+	"github.com/datus/datus/schema"
+)
+
+// viewQuery gives what follows AS in a CREATE VIEW statement, or nothing.
+func viewQuery(statement string, dialect schema.Dialect) string {
+	for token := range sqlscan.Tokens(statement, dialect) {
+		if token.Is("as") {
+			return statement[token.End():]
+		}
+	}
+	return ""
+}
+
+// scanViews finds what each view reads in its SQL, for engines that keep no
+// record of it.
+func (a *assembly) scanViews(resolve func(view, read schema.Path) schema.Path) {
+	for _, table := range a.relations {
+		if table.Type != schema.BaseTable {
+			table.scan(a.dialect, resolve)
+		}
+	}
+}
+
+// scan adds the tables that the view's SQL names, each under the path that the
+// engine would resolve it to.
+func (r *relation) scan(dialect schema.Dialect, resolve func(view, read schema.Path) schema.Path) {
+	analysis := sqlscan.Analyze(r.Query, dialect)
+	r.Opaque = r.Opaque || analysis.Opaque || r.Query == ""
+	for _, read := range analysis.Tables {
+		r.reads = append(r.reads, resolve(r.path, read))
+	}
+}
+
+// withinOwnSchema takes from the view's path whatever a name leaves out.
+func withinOwnSchema(view, read schema.Path) schema.Path {
+	return slices.Concat(view[:max(0, len(view)-len(read))], read)
+}
