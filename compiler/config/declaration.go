@@ -1,6 +1,8 @@
 package config
 
 import (
+	"strings"
+
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/token"
@@ -70,6 +72,9 @@ func labelOf(field *ast.Field) string {
 	name, _, _ := ast.LabelName(field.Label)
 	return name
 }
+
+// usersOwn reports whether the name is that of a definition or a hidden field.
+func usersOwn(name string) bool { return strings.HasPrefix(name, "#") || strings.HasPrefix(name, "_") }
 
 // stringOf returns the text of a plain string literal.
 func stringOf(n ast.Node) (string, bool) {

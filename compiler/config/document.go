@@ -19,6 +19,8 @@ import (
 type document struct {
 	source.File
 	syntax *ast.File
+	// bounds holds what to say when a constraint that boundRepetition added is broken, by its offset.
+	bounds map[int]schema.Diagnostic
 }
 
 // Format returns the file's text in CUE's standard layout.

@@ -3,12 +3,12 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"cuelang.org/go/cue"
-	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 
@@ -26,13 +26,16 @@ func explainCompilation(err error, documents []*document, found *findings) {
 	slices.Sort(names)
 	names = slices.Compact(names)
 
+	undefined := map[string]bool{}
 	for _, err := range errors.Errors(err) {
 		at, message, subject := position(err.Position()), messageOf(err), subjectOf(err)
 		switch {
 		case strings.HasPrefix(message, "reference") && strings.HasSuffix(message, "not found"):
-			// A misspelt definition is one cause, however often it is used.
-			cause := schema.Errorf(schema.CodeDeclaration, at, "%s is not defined", subject)
-			found.addAll(cause.WithDetail(suggest(subject, names, undefinedAdvice(subject))))
+			// A definition that is missing is one cause, however often it is used.
+			if !undefined[subject] {
+				found.mistake(at, suggest(subject, names, undefinedAdvice(subject)), "%s is not defined", subject)
+			}
+			undefined[subject] = usersOwn(subject)
 		case strings.HasPrefix(message, "builtin package"):
 			found.mistake(at, importAdvice, "package %q cannot be imported", subject)
 		case strings.HasPrefix(message, "imported and not used"):
@@ -51,7 +54,7 @@ func undefinedAdvice(name string) string {
 	switch {
 	case slices.Contains([]string{"list", "strings", "math", "regexp", "strconv", "struct"}, name):
 		return fmt.Sprintf("Add import %q below the package line.", name)
-	case strings.HasPrefix(name, "#"), strings.HasPrefix(name, "_"):
+	case usersOwn(name):
 		return "Declare it at the top of one of the project's files."
 	}
 	return "If it is meant as text, put it in double quotes."
@@ -67,20 +70,40 @@ func subjectOf(err errors.Error) string {
 
 // explainValue says why a field or item has no value.
 func (r *reader) explainValue(value cue.Value, want *shape, where place) {
-	err := value.Err()
-	if err != nil && !strings.Contains(err.Error(), "required but not present") {
-		r.explain(err, place{name: where.name, at: cmp.Or(valuePosition(value), where.at)})
+	at := cmp.Or(valuePosition(value), where.at)
+	if err := value.Err(); err != nil && !strings.Contains(err.Error(), "required but not present") {
+		var lists []token.Pos
+		for _, conjunct := range conjunctsOf(value) {
+			if kind := conjunct.Kind(); kind != cue.BottomKind && kind != want.kind {
+				r.wrongKind(conjunct, want, where)
+				r.excuse(err)
+				return
+			}
+			if written := valueSyntax(conjunct); written != nil && want.kind == cue.ListKind {
+				lists = append(lists, written.Pos())
+			}
+		}
+		r.explain(err, place{name: where.name, at: at}, lists)
 		return
 	}
 	switch {
 	case r.blameTags():
-	case where.item:
-		r.mistake(cmp.Or(valuePosition(value), where.at), "Write text in double quotes.", "%s has no value", where)
+	case where.item || want.kind == cue.StructKind:
+		r.mistake(at, `Write one value, or mark one of the alternatives as the default with "*".`, "%s has no definite value", where)
 	default:
-		advice := fmt.Sprintf("%s only says what it may be. Add %s: %s.", cmp.Or(valuePosition(value), where.at), where, want.example())
+		advice := fmt.Sprintf("Line %d of %s only says what it may be. Add %s: %s.", at.Line, at.File, where, want.example())
 		r.add("missing "+where.name, schema.Errorf(schema.CodeDeclaration, where.at, "%s is missing from %s", where, cmp.Or(where.owner, "the project")).WithDetail(advice))
 	}
 }
+
+// excuse marks errors as explained, for they show again in every struct around their field.
+func (r *reader) excuse(err error) {
+	for _, err := range errors.Errors(err) {
+		r.explained[pathOf(err)] = true
+	}
+}
+
+func pathOf(err errors.Error) string { return strings.Join(err.Path(), ".") }
 
 // blameTags reports the tags that have no value, as the likely cause of a
 // value that is left open, and whether there are any.
@@ -91,27 +114,23 @@ func (r *reader) blameTags() bool {
 	return len(r.unsetTags) > 0
 }
 
-// explain puts the evaluator's errors into plain words, one for each field. An
-// error shows again in every struct around it, so one whose place is already
-// reported is dropped.
-func (r *reader) explain(err error, where place) {
+// explain puts the evaluator's errors into plain words, one for each field.
+// Lists holds the lists that are unified in the field, for CUE does not say
+// where two of different lengths are.
+func (r *reader) explain(err error, where place, lists []token.Pos) {
 	byPath := map[string][]errors.Error{}
-	var paths []string
 	for _, err := range errors.Errors(err) {
-		if strings.Contains(messageOf(err), "empty disjunction") && len(errors.Errors(err)) == 1 && len(errors.Positions(err)) == 0 {
-			continue // A heading for the errors that follow.
+		heading := strings.Contains(messageOf(err), "empty disjunction")
+		if path := pathOf(err); !heading && !r.explained[path] {
+			byPath[path] = append(byPath[path], err)
 		}
-		path := strings.Join(err.Path(), ".")
-		if byPath[path] == nil {
-			paths = append(paths, path)
-		}
-		byPath[path] = append(byPath[path], err)
 	}
-	for _, path := range paths {
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		r.explained[path] = true
 		if cue.IsIncomplete(err) && r.blameTags() {
 			continue
 		}
-		if problem := r.describeFailure(byPath[path], where); !r.has(problem.Position) {
+		if problem := r.describeFailure(byPath[path], where, lists); !r.has(problem.Position) {
 			r.addAll(problem)
 		}
 	}
@@ -121,11 +140,21 @@ func (r *reader) explain(err error, where place) {
 }
 
 // describeFailure describes the errors of one field.
-func (r *reader) describeFailure(errs []errors.Error, where place) schema.Diagnostic {
+func (r *reader) describeFailure(errs []errors.Error, where place, lists []token.Pos) schema.Diagnostic {
 	first := errs[0]
 	name, message := fieldOf(first), messageOf(first)
 	says := func(part string) bool { return strings.Contains(message, part) }
-	places := r.placesOf(errs)
+	var positions []token.Pos
+	for _, err := range errs {
+		positions = append(positions, errors.Positions(err)...)
+	}
+	if says("incompatible list lengths") {
+		positions = append(positions, lists...)
+	}
+	if refusal, refused := r.repetitionRefused(message, positions); refused {
+		return refusal
+	}
+	places := r.placesOf(positions)
 	at := cmp.Or(position(first.Position()), where.at)
 	if !first.Position().IsValid() && len(places) > 0 {
 		at = places[0]
@@ -140,6 +169,8 @@ func (r *reader) describeFailure(errs []errors.Error, where place) schema.Diagno
 	switch {
 	case says("field not allowed"):
 		return problem("the definition used here has no field "+name, `Check the spelling. If it is right, add the field to the definition, or a line with "..." to allow any field.`)
+	case says("mismatched types"):
+		return problem(name+" is given values of different types", elsewhere("The other is at", places), "Write each as name: value, with the same type of value.")
 	case says("incompatible list lengths"), says("conflicting values") && len(errs) == 1:
 		return problem(name+" has conflicting values", elsewhere("It is also set at", places), `Values are never overridden, nor lists joined. Keep one, or make one a default: *"text" | string, *["a"] | [...string].`)
 	case says("conflicting values"), says("invalid value"):
@@ -154,7 +185,7 @@ func (r *reader) describeFailure(errs []errors.Error, where place) schema.Diagno
 		return problem("the list has no item at this index", "Items count from 0.")
 	case says("cannot range over"):
 		return problem("for needs a list or a block of fields", `Check the value after "in".`)
-	case says("error in call"), says("argument"), says("cannot call"):
+	case says("error in call"), says("argument"), says("cannot call"), says("exceeds limit"):
 		return problem("the function cannot be called like this", "Check its name, and the number, types and size of its arguments.")
 	case says("non-concrete"), says("incomplete"), says("unresolved disjunction"), says("required"), says("optional"):
 		return problem(name+" depends on a field that has no value", "Give each field that it refers to a value or a default.")
@@ -184,66 +215,4 @@ func elsewhere(lead string, places []schema.Position) string {
 	}
 	others = slices.Compact(others)
 	return lead + " " + strings.Join(others[:min(len(others), 3)], " and ") + "."
-}
-
-// placesOf lists where the values in some errors are written, the one most
-// likely to be wrong first: a later use before a definition.
-func (r *reader) placesOf(errs []errors.Error) []schema.Position {
-	type candidate struct {
-		pos    token.Pos
-		shared int
-	}
-	var values, references []candidate
-	for _, err := range errs {
-		for _, pos := range errors.Positions(err) {
-			document := r.documents[pos.Filename()]
-			if document == nil {
-				continue
-			}
-			shared, reference := document.classify(pos)
-			next := candidate{pos: pos}
-			if shared {
-				next.shared = 1
-			}
-			if reference {
-				references = append(references, next)
-			} else {
-				values = append(values, next)
-			}
-		}
-	}
-	if len(values) == 0 {
-		values = references
-	}
-	slices.SortFunc(values, func(a, b candidate) int { return cmp.Or(a.shared-b.shared, b.pos.Compare(a.pos)) })
-	places := make([]schema.Position, len(values))
-	for i, value := range values {
-		places[i] = position(value.pos)
-	}
-	return slices.Compact(places)
-}
-
-// classify reports whether pos is in a definition, hidden field or pattern, and
-// whether it is at a reference, which only passes a value on.
-func (d *document) classify(pos token.Pos) (shared, reference bool) {
-	ast.Walk(d.syntax, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.File:
-		case *ast.Field:
-			if pos.Offset() < n.Pos().Offset() || pos.Offset() >= n.End().Offset() {
-				return false
-			}
-			_, pattern := plainLabel(n.Label).(*ast.ListLit)
-			shared = shared || pattern || strings.IndexAny(labelOf(n), "#_") == 0
-			if pos.Offset() == n.Pos().Offset() {
-				return false
-			}
-		case *ast.Ident:
-			if n.Pos().Offset() == pos.Offset() {
-				reference = n.Node != nil || strings.IndexAny(n.Name, "#_") == 0
-			}
-		}
-		return true
-	}, nil)
-	return shared, reference
 }

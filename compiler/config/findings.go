@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"cuelang.org/go/cue/token"
@@ -33,10 +34,8 @@ func newFindings(files []source.File) *findings {
 
 // add keeps the diagnostic unless its place has one with the same cause.
 func (f *findings) add(cause string, diagnostic schema.Diagnostic) {
-	for _, known := range f.causes[diagnostic.Position] {
-		if known == cause {
-			return
-		}
+	if slices.Contains(f.causes[diagnostic.Position], cause) {
+		return
 	}
 	f.causes[diagnostic.Position] = append(f.causes[diagnostic.Position], cause)
 	diagnostic.Sensitive = diagnostic.Sensitive || credentials.MatchString(f.line(diagnostic.Position))

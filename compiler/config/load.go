@@ -12,7 +12,6 @@ import (
 	"errors"
 	"time"
 
-	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/cuecontext"
@@ -30,8 +29,10 @@ const (
 // The limits on declarations.
 const (
 	maxNesting = 500
-	maxTime    = 10 * time.Second
-	maxMemory  = 1 << 30
+	// maxRepeated is the most bytes or items that one call of Repeat may make.
+	maxRepeated = 1_000_000
+	maxTime     = 10 * time.Second
+	maxMemory   = 1 << 30
 )
 
 // Load evaluates and checks the files, which form one package. Each tag is
@@ -41,11 +42,11 @@ const (
 // as guard.Run explains.
 func Load(ctx context.Context, files []source.File, tags []string) (*schema.Project, schema.Diagnostics) {
 	return guarded(ctx, func() (*schema.Project, schema.Diagnostics) {
-		evaluated, found := evaluate(files, tags)
-		if evaluated == nil {
+		root, found := evaluate(files, tags)
+		if root == nil {
 			return nil, found.diagnostics()
 		}
-		project := newProject(evaluated.root, found)
+		project := newProject(root, found)
 		diagnostics := found.diagnostics()
 		if diagnostics.HasErrors() {
 			return nil, diagnostics
@@ -71,14 +72,8 @@ func guarded[T any](ctx context.Context, work func() (T, schema.Diagnostics)) (T
 	return result, diagnostics
 }
 
-// evaluation is the value of the files, both as CUE has it and as plain data.
-type evaluation struct {
-	value cue.Value
-	root  *node
-}
-
-// evaluate gives no evaluation if the mistakes found leave nothing to check further.
-func evaluate(files []source.File, tags []string) (*evaluation, *findings) {
+// evaluate gives the value of the files, or nil if the mistakes found leave nothing to check further.
+func evaluate(files []source.File, tags []string) (*node, *findings) {
 	found := newFindings(files)
 	documents := parseAll(files, found)
 	if found.any() {
@@ -92,6 +87,7 @@ func evaluate(files []source.File, tags []string) (*evaluation, *findings) {
 
 	instance := &build.Instance{PkgName: packageName, Files: make([]*ast.File, len(documents))}
 	for i, document := range documents {
+		document.boundRepetition()
 		instance.Files[i] = document.syntax
 	}
 	value := cuecontext.New().BuildInstance(instance)
@@ -105,5 +101,5 @@ func evaluate(files []source.File, tags []string) (*evaluation, *findings) {
 		return nil, found
 	}
 	reader := newReader(value.Context(), documents, named, unset, found)
-	return &evaluation{value: value, root: reader.read(value, projectShape(), place{at: schema.Position{File: mainFile}})}, found
+	return reader.read(value, projectShape(), place{at: schema.Position{File: mainFile}}), found
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
-	"cuelang.org/go/cue/ast"
 
 	"github.com/datus/datus/schema"
 )
@@ -18,6 +17,8 @@ type reader struct {
 	named     map[member]schema.Position
 	unsetTags []*tag
 	anyString cue.Value
+	// explained holds the paths of the fields whose errors are reported.
+	explained map[string]bool
 	*findings
 }
 
@@ -43,7 +44,10 @@ func (p place) String() string {
 }
 
 func newReader(context *cue.Context, documents []*document, named map[member]schema.Position, unset []*tag, found *findings) *reader {
-	r := &reader{documents: map[string]*document{}, named: named, unsetTags: unset, anyString: context.CompileString("string"), findings: found}
+	r := &reader{
+		documents: map[string]*document{}, named: named, unsetTags: unset, findings: found,
+		anyString: context.CompileString("string"), explained: map[string]bool{},
+	}
 	for _, document := range documents {
 		r.documents[document.Name] = document
 	}
@@ -113,20 +117,19 @@ func (r *reader) readStruct(value cue.Value, want *shape, where place) *node {
 			continue
 		}
 		inner := place{name: name, owner: where.owner, at: n.at}
-		if wantChild.kind == cue.StructKind {
-			inner.at = r.named[member{where.name, name}]
-			if inner.at.File == "" {
-				inner.at = cmp.Or(labelPosition(child), n.at)
-			}
-		}
 		if want.element != nil {
 			inner.owner = fmt.Sprintf("%s %q", singular(where.name), name)
+			if inner.at = r.named[member{where.name, name}]; inner.at.File == "" {
+				inner.at = cmp.Or(labelPosition(child), n.at)
+			}
+		} else if wantChild.kind == cue.StructKind {
+			inner.at = cmp.Or(valuePosition(child), n.at)
 		}
 		n.fields[name] = r.read(child, wantChild, inner)
 	}
 	if err := value.Err(); err != nil {
 		n.broken = true
-		r.explain(err, where)
+		r.explain(err, where, nil)
 	}
 	for name, field := range want.fields {
 		if field.required && n.lacks(name) {
@@ -190,50 +193,6 @@ func (r *reader) wrongKind(value cue.Value, want *shape, where place) {
 		advice = fmt.Sprintf(`Write %s: ["a", "b"]. To join lists, import "list" and write list.Concat([first, second]).`, where.name)
 	}
 	r.mistake(at, advice, "%s must be %s, not %s", where, describe(want.kind), describe(value.Kind()))
-}
-
-// origin is where a scalar is written out, however many references lead to it.
-func (r *reader) origin(value cue.Value) schema.Position {
-	written := valueSyntax(value)
-	if _, plain := written.(*ast.BasicLit); !plain && value.Kind() == cue.StringKind {
-		// The source of a value with one conjunct is that expression, but of a value
-		// with several it is the literal that won.
-		if literal := value.Unify(r.anyString).Source(); literal != nil && literal.Pos().Filename() != "" {
-			return position(literal.Pos())
-		}
-	}
-	return valuePosition(value)
-}
-
-func valueSyntax(value cue.Value) ast.Node {
-	written := value.Source()
-	if field, ok := written.(*ast.Field); ok {
-		return field.Value
-	}
-	return written
-}
-
-func valuePosition(value cue.Value) schema.Position {
-	if written := valueSyntax(value); written != nil && written.Pos().IsValid() {
-		return position(written.Pos())
-	}
-	return position(value.Pos())
-}
-
-// labelPosition is where a field's name is written.
-func labelPosition(value cue.Value) schema.Position {
-	if field, ok := value.Source().(*ast.Field); ok {
-		return position(field.Pos())
-	}
-	_, conjuncts := value.Expr()
-	for _, conjunct := range conjuncts {
-		if field, ok := conjunct.Source().(*ast.Field); ok {
-			if _, pattern := plainLabel(field.Label).(*ast.ListLit); !pattern {
-				return position(field.Pos())
-			}
-		}
-	}
-	return position(value.Pos())
 }
 
 // quoted shows the user's text in a message, unless it may hold a password.

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -28,7 +27,7 @@ func habits() []habit {
 		{`^[^"]*("[^"]*"[^"]*)*[“”„‘’]`, "curly quotes cannot enclose text", `Use straight double quotes: "text".`},
 		{`^\s*#(\s|$)|^\s*/\*|^\s*--\s`, "this is not how a comment is written", "Start each line of a comment with //."},
 		{`^\s*-\s`, "a list cannot be written with dashes", `Write it in brackets: ["a", "b"].`},
-		{`^\s*\w+\s*=[^=~]`, `a field is set with ":", not "="`, `Write name: "value".`},
+		{`(^|[{,])\s*\w+\s*=[^=~]`, `a field is set with ":", not "="`, `Write name: "value".`},
 		{`^\s*\w+(\s+"[^"]*")*\s*\{`, `a ":" is missing before "{"`, "Write name: {...}."},
 		{`^\s*(\w+:\s*)*\w+(-\w+)+:`, `a name cannot contain "-"`, `Use "_" in its place.`},
 	}
@@ -115,5 +114,5 @@ func unbalanced(file source.File, offset int) (bracket int, summary string, foun
 // messageOf returns the library's own words, to tell errors apart by. They are never shown.
 func messageOf(err errors.Error) string {
 	format, args := err.Msg()
-	return cmp.Or(fmt.Sprintf(format, args...), err.Error())
+	return fmt.Sprintf(format, args...)
 }
