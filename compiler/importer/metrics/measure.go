@@ -2,8 +2,6 @@ package metrics
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -43,18 +41,12 @@ func (r *reader) addMeasure(m *model, node *yaml.Node) {
 	}
 }
 
-func aggregations() []string {
-	return []string{"sum", "sum_boolean", "count", "count_distinct", "average", "median", "percentile", "min", "max"}
-}
-
 // aggregation reads a measure, or a simple metric of the newest spec.
 func (r *reader) aggregation(name string, node *yaml.Node) facts {
-	function := r.keyword(node, "agg")
+	function := r.choice(node, "agg",
+		"sum", "sum_boolean", "count", "count_distinct", "average", "median", "percentile", "min", "max")
 	if get(node, "agg") == nil {
 		r.fail(node, `Add "agg:", such as sum or count_distinct. The file may have been cut short.`, "%q has no aggregation", name)
-	} else if !slices.Contains(aggregations(), function) {
-		r.report(schema.Warningf(schema.CodeSource, r.at(get(node, "agg")), "unknown aggregation %q", function).
-			WithDetail("MetricFlow has " + strings.Join(aggregations(), ", ") + "."))
 	}
 	parameters := overlay(get(node, "agg_params"), node)
 	qualities := []string{r.field(parameters, "percentile"), r.keyword(parameters, "percentile_type")}

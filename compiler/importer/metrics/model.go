@@ -61,6 +61,7 @@ func (r *reader) readModel(node *yaml.Node, legacy bool) string {
 		r.addEntity(m, r.name(entity, "entity"), r.field(entity, "expr"), entity)
 	}
 	for _, dimension := range r.entries(node, "dimensions") {
+		r.choice(dimension, "type", "categorical", "time")
 		r.addDimension(m, r.name(dimension, "dimension"), r.field(dimension, "expr"), dimension)
 	}
 	for _, measure := range r.entries(node, "measures") {

@@ -50,6 +50,16 @@ func (r *reader) keyword(node *yaml.Node, keys ...string) string {
 	return strings.ToLower(r.field(node, keys...))
 }
 
+// choice is keyword, with a warning for a value that is not a known one.
+func (r *reader) choice(node *yaml.Node, key string, known ...string) string {
+	value := r.keyword(node, key)
+	if value != "" && !slices.Contains(known, value) {
+		r.report(schema.Warningf(schema.CodeSource, r.at(get(node, key)), "unknown %s %q", key, value).
+			WithDetail("Write one of " + strings.Join(known, ", ") + "."))
+	}
+	return value
+}
+
 // joined gives a value, or a list of values, on one line.
 func (r *reader) joined(node *yaml.Node) string {
 	var texts []string

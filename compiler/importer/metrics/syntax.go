@@ -15,14 +15,11 @@ import (
 
 var yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line \d+: )?`)
 
-// yamlProblem explains an error of the YAML library. The line that the library
-// names is often the start of a block, or missing, so the fault is found as the
-// first line up to which the file fails in the same way.
-func (r *reader) yamlProblem(err error) schema.Diagnostic {
+// yamlProblem explains an error that the YAML library gave with unread bytes to go.
+func (r *reader) yamlProblem(err error, unread int) schema.Diagnostic {
 	lines := slices.Collect(strings.Lines(r.file.Text))
-	fault := sort.Search(len(lines)-1, func(last int) bool {
-		return yamlError(strings.Join(lines[:last+1], "")) == err.Error()
-	})
+	stopped := r.file.At(len(r.file.Text) - unread).Line
+	fault := faultyLine(lines[:min(stopped, len(lines))], err.Error())
 	at := schema.Position{File: r.file.Name, Line: fault + 1}
 	problem := yamlErrorPrefix.ReplaceAllLiteralString(err.Error(), "")
 	if strings.HasPrefix(problem, "exceeded max depth") {
@@ -39,6 +36,18 @@ func (r *reader) yamlProblem(err error) schema.Diagnostic {
 		advice = "This line or the one above has a no-break space. Use an ordinary one."
 	}
 	return schema.Errorf(schema.CodeSyntax, at, "broken YAML: %s", problem).WithDetail(advice)
+}
+
+// faultyLine gives the index of the first line up to which the text fails with
+// the message. The line in the message will not do: it is often the start of a
+// block, or missing. Each try is a parse, so the last lines are tried first.
+func faultyLine(lines []string, message string) int {
+	fails := func(last int) bool { return yamlError(strings.Join(lines[:last+1], "")) == message }
+	start := max(len(lines)-64, 0)
+	if start > 0 && fails(start) {
+		return sort.Search(start, fails)
+	}
+	return start + sort.Search(len(lines)-1-start, func(i int) bool { return fails(start + i) })
 }
 
 // yamlError gives the library's message for a text, or "" if it is sound.

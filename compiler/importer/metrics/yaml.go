@@ -27,14 +27,15 @@ func (r *reader) readYAML() {
 			"the YAML file is larger than %d MiB", maxYAMLBytes>>20).WithDetail("Split it into several files."))
 		return
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(r.file.Text))
+	text := strings.NewReader(r.file.Text)
+	decoder := yaml.NewDecoder(text)
 	aliases := expander{reader: r, anchors: map[*yaml.Node]extent{}}
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			r.report(r.yamlProblem(err))
+			r.report(r.yamlProblem(err, text.Len()))
 			return
 		}
 		if _, err := aliases.expand(&document, 0); err != nil {
