@@ -13,7 +13,7 @@ type Analysis struct {
 	Tables []schema.Path
 	// Opaque is set if the SQL also reads from something that has no name here: a
 	// placeholder, a file or a table function that is not known to be harmless. It
-	// is also set if the SQL is unterminated or nested deeper than MaxNesting.
+	// is also set if the SQL is unterminated or past MaxNesting or MaxQueryBytes.
 	Opaque bool
 	// Placeholders is set if the SQL cannot be run as it stands.
 	Placeholders bool

@@ -14,7 +14,9 @@ func (s *splitter) beginsAnother(token Token) bool {
 	switch {
 	case token.key == "select", token.key == "with" && s.atCTE():
 		return !current.awaitsQuery(s.dialect) && (isTSQL || s.startsLine(token.Offset))
-	case !token.has(command) || current.blocks > 0 || current.last.has(unfinished) && current.last.key != "else":
+	case !token.has(command) || current.blocks > 0:
+		return false
+	case current.last.has(unfinished) && current.last.key != "else" && current.verb != "set": // SET NOCOUNT ON
 		return false
 	case isTSQL:
 		return !s.continuesWith(token)
@@ -64,11 +66,23 @@ func (d *draft) awaitsQuery(dialect schema.Dialect) bool {
 	case d.branches && d.last.isJinja():
 		return true
 	case dialect != schema.DialectTSQL && !d.isQuery(dialect):
-		return d.head.has(wrapper) || d.head.key == "with" || d.verb == "select" && !d.satisfied
+		return d.wrapsQuery(dialect)
 	case d.last.has(setOperator), d.beforeLast.has(setOperator) && d.last.key == "all":
 		return true
 	}
 	return !d.satisfied && (d.reads(dialect) || d.verb == "insert")
+}
+
+// wrapsQuery is awaitsQuery for a statement that is not a query, outside T-SQL.
+func (d *draft) wrapsQuery(dialect schema.Dialect) bool {
+	switch d.verb {
+	case "create":
+		// Only MySQL lets a query follow the list of columns without AS.
+		return !d.satisfied && (d.last.key != ")" || dialect == schema.DialectMySQL)
+	case "insert", "select", "with":
+		return !d.satisfied
+	}
+	return d.head.has(wrapper) || d.head.key == "with"
 }
 
 // continuesWith reports whether a word that could begin a statement of T-SQL is

@@ -52,7 +52,8 @@ func (s *splitter) isBatchEnd(token Token) bool {
 	if s.current.count > 0 && (!s.startsLine(token.Offset) || s.dialect != schema.DialectTSQL && s.current.last.has(unfinished)) {
 		return false
 	}
-	rest := s.text[s.offset:]
+	const reach = 256
+	rest := s.text[s.offset:min(s.offset+reach, len(s.text))]
 	return batchEnd.MatchString(rest[:lineLength(rest)])
 }
 

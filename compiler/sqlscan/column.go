@@ -108,6 +108,8 @@ func (w *walker) isLabel(index, end int, g *group) bool {
 		return w.dialect == schema.DialectSnowflake
 	case next.key == ":":
 		return w.dialect == schema.DialectDuckDB && w.at(g.start-1).key != "["
+	case w.at(g.start-2).key == "with", w.at(index).key == "top" && next.Kind == Number: // T-SQL's hints
+		return true
 	case next.Kind == String:
 		return w.at(index).isOneOf("date", "time", "timestamp", "interval")
 	}

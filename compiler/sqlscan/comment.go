@@ -45,7 +45,7 @@ func (l *lexer) isLineComment(rest string) bool {
 
 func (l *lexer) blockComment(rest string) int {
 	isCode := strings.HasPrefix(rest, "/*!") || strings.HasPrefix(rest, "/*M!")
-	if isCode && (l.dialect == schema.DialectMySQL || l.dialect == "") && strings.Contains(rest, "*/") {
+	if isCode && (l.dialect == schema.DialectMySQL || l.dialect == "") && (l.executable || strings.Contains(rest, "*/")) {
 		l.executable = true
 		return len(rest) - len(strings.TrimLeft(rest[strings.IndexByte(rest, '!')+1:], "0123456789"))
 	}

@@ -16,8 +16,9 @@ func (w *walker) cteAt(name int) (definition cte, found bool) {
 	if token := w.at(name); token.Kind == Symbol || token.Kind == 0 {
 		return cte{}, false
 	}
+	const mostPieces = 8
 	index := name + 1
-	for w.touches(index) && w.at(index).Kind != Symbol && w.at(index).key != "as" {
+	for index < name+mostPieces && w.touches(index) && w.at(index).Kind != Symbol && w.at(index).key != "as" {
 		index++ // a name with a placeholder in it
 	}
 	if w.at(index).key == "(" {
@@ -26,12 +27,13 @@ func (w *walker) cteAt(name int) (definition cte, found bool) {
 	if w.at(index).key == "using" {
 		index = w.after(index + 2)
 	}
-	if w.at(index).key == "as" {
+	switch {
+	case w.at(index).key == "as":
 		index++
-	} else if w.dialect != schema.DialectSnowflake && w.dialect != schema.DialectHive || w.at(name+2).key != "select" {
-		return cte{}, false
-	} else {
+	case w.at(name+2).key == "select" && (w.dialect == schema.DialectSnowflake || w.dialect == schema.DialectHive):
 		index = name + 1 // Snowflake and Spark do without AS
+	default:
+		return cte{}, false
 	}
 	for w.at(index).isOneOf("not", "materialized") {
 		index++
@@ -86,8 +88,10 @@ func (w *walker) withClause(with int, g *group, declared *[]string) int {
 			definition.listStart = with
 		}
 		name := foldName(w.at(index), w.dialect)
-		w.ctes[name] = append(w.ctes[name], definition)
-		*declared = append(*declared, name)
+		if others := w.ctes[name]; len(others) == 0 || others[len(others)-1].name < with {
+			w.ctes[name] = append(others, definition)
+			*declared = append(*declared, name)
+		}
 		bodies = append(bodies, definition.body)
 		if index = w.skipTemplates(w.skipSearch(w.after(definition.body), g.end)); w.at(index).key != "," {
 			break
@@ -95,6 +99,7 @@ func (w *walker) withClause(with int, g *group, declared *[]string) int {
 		index = w.skipTemplates(index + 1)
 	}
 	for _, body := range bodies {
+		w.noteMacro(body + 1)
 		inner := w.inside(body, g)
 		inner.outer = g.outer
 		w.walk(inner)

@@ -10,8 +10,10 @@ import (
 var (
 	// jinjaDefinition matches the tags whose content is not part of the SQL around them.
 	jinjaDefinition = regexp.MustCompile(`^\{%[-+]?\s*(?:(macro|test|call)\b|(set)\s+\w+\s*[-+]?%\})`)
-	jinjaBranch     = regexp.MustCompile(`^\{%[-+]?\s*el(?:se|if)\b`)
-	dbtCall         = regexp.MustCompile(`\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,[^()'"]*(?:['"]\w*['"]\s*)?)?\)`)
+	jinjaCondition  = regexp.MustCompile(`^\{%[-+]?\s*(if|elif|else|endif)\b`)
+	// inString leaves out array literals such as '{{1},{2}}'.
+	inString = regexp.MustCompile(`\$\{\w|\{\{\s*[a-zA-Z_][\w.]*\s*(?:\}\}|[|(\[])|^'#\w+#'$`)
+	dbtCall  = regexp.MustCompile(`\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,[^()'"]*(?:['"]\w*['"]\s*)?)?\)`)
 )
 
 // placeholder gives the kind and length of the placeholder or Jinja tag at the
@@ -113,6 +115,11 @@ func templateLength(text string) int {
 		return length
 	}
 	return lengthThrough(text, length, "%}")
+}
+
+// holdsPlaceholder reports whether a template fills in part of a string literal.
+func holdsPlaceholder(literal string) bool {
+	return strings.ContainsAny(literal, "{#") && inString.MatchString(literal)
 }
 
 // dbtTables lists the tables that a Jinja token names through ref() and source().

@@ -150,34 +150,6 @@ func (w *walker) isTableHint(open int) bool {
 		"serializable", "holdlock", "updlock", "xlock", "rowlock", "paglock", "tablock", "tablockx", "nowait", "noexpand", "index")
 }
 
-// isHarmless reports whether a table function makes rows from its arguments alone.
-func (w *walker) isHarmless(name dottedName, index int) bool {
-	if name.dynamic || len(name.segments) == 0 {
-		return false
-	}
-	function := schema.Fold(name.segments.Name())
-	if name.qualified {
-		// T-SQL's XML method, or a function of the system's own schema.
-		return function == "nodes" && w.dialect == schema.DialectTSQL ||
-			w.at(index).isOneOf("pg_catalog") && makesRows(function)
-	}
-	return makesRows(function)
-}
-
-func makesRows(function string) bool {
-	switch strings.Replace(function, "jsonb_", "json_", 1) {
-	case "unnest", "generate_series", "generate_subscripts", "range", "sequence", "generator", "repeat",
-		"flatten", "explode", "explode_outer", "posexplode", "posexplode_outer", "inline", "inline_outer", "stack",
-		"json_each", "json_each_text", "json_tree", "json_table", "json_tuple", "json_object_keys",
-		"json_array_elements", "json_array_elements_text", "json_path_query",
-		"json_to_record", "json_to_recordset", "json_populate_record", "json_populate_recordset",
-		"openjson", "openxml", "xmltable", "string_split", "string_to_table", "split_to_table",
-		"strtok_split_to_table", "regexp_split_to_table", "regexp_matches":
-		return true
-	}
-	return false
-}
-
 type aliasKey struct {
 	block int
 	alias string

@@ -7,8 +7,12 @@ import (
 	"github.com/datus/datus/schema"
 )
 
-// MaxNesting is the deepest that parentheses may be nested.
-const MaxNesting = 1000
+const (
+	// MaxNesting is the deepest that parentheses may be nested.
+	MaxNesting = 1000
+	// MaxQueryBytes is the longest that a query may be. Other statements have no limit.
+	MaxQueryBytes = 2 << 20
+)
 
 // Statement is one statement of a script, or one command to a client such as psql.
 type Statement struct {
@@ -26,7 +30,7 @@ type Statement struct {
 type Error struct {
 	Offset  int
 	Message string
-	// Limit is set if the text may be valid, but is nested deeper than MaxNesting.
+	// Limit is set if the text may be valid, but is past MaxNesting or MaxQueryBytes.
 	Limit bool
 }
 
@@ -34,7 +38,7 @@ func (e *Error) Error() string { return e.Message }
 
 // Split cuts a script into statements. They end at a semicolon, at GO, at the
 // mark set by DELIMITER, and where another one plainly begins. If the text is
-// cut short or nested too deeply, the error is an *Error.
+// cut short or past a limit, the error is an *Error.
 func Split(text string, dialect schema.Dialect) ([]Statement, error) {
 	splitter := splitter{lexer: newLexer(text, dialect), line: 1, lastEnd: -1}
 	for {
@@ -54,7 +58,7 @@ type splitter struct {
 	current    draft
 	// comments are those since the last token of code.
 	comments []Token
-	// lastEnd is where the last code or terminator ended, if still on this line.
+	// lastEnd is where the last code ended, or -1 once its line is over.
 	lastEnd int
 	// line is the number of the line that holds the offset counted, and begins at lineStart.
 	line, lineStart, counted int
@@ -84,6 +88,10 @@ func (s *splitter) take(token Token) error {
 	}
 	if s.current.count == 0 {
 		s.current.start, s.current.comments, s.comments = token.Offset, s.comments, nil
+		if last := len(s.current.comments) - 1; s.executable && last >= 0 {
+			// The statement begins with the mark that opens its executable comment.
+			s.current.start, s.current.comments = s.current.comments[last].Offset, s.current.comments[:last]
+		}
 	}
 	s.comments = s.comments[:0]
 	return s.current.add(token, &s.lexer)
@@ -122,7 +130,11 @@ func (s *splitter) finish() error {
 	if err := current.incomplete(s.dialect); err != nil {
 		return err
 	}
-	s.emit(current.start, current.end, current.isQuery(s.dialect), current.comments)
+	isQuery := current.isQuery(s.dialect)
+	if isQuery && current.end-current.start > MaxQueryBytes {
+		return &Error{Offset: current.start, Message: fmt.Sprintf("the query is longer than %d MiB", MaxQueryBytes>>20), Limit: true}
+	}
+	s.emit(current.start, current.end, isQuery, current.comments)
 	*current = draft{open: current.open[:0]}
 	return nil
 }

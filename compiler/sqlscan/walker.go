@@ -36,8 +36,13 @@ type group struct {
 	// isQuery tells the FROM of a query from that of EXTRACT(x FROM y).
 	isQuery    bool
 	wantsTable bool
-	// branching is set while a Jinja condition chooses between tables.
-	branching bool
+	// forks holds the state at each Jinja "if" that is not yet ended.
+	forks []fork
+}
+
+type fork struct {
+	clause     clause
+	wantsTable bool
 }
 
 type clause uint8
@@ -61,7 +66,7 @@ func newWalker(sql string, dialect schema.Dialect) *walker {
 	var open []int
 	lexer := newLexer(sql, dialect)
 	for token := lexer.nextCode(); token.Kind != 0; token = lexer.nextCode() {
-		if token.Kind == Unterminated || token.has(opener) && len(open) == MaxNesting {
+		if token.Kind == Unterminated || token.Offset > MaxQueryBytes || token.has(opener) && len(open) == MaxNesting {
 			w.Opaque = true
 			break
 		}
@@ -73,6 +78,8 @@ func newWalker(sql string, dialect schema.Dialect) *walker {
 			partner = open[len(open)-1]
 			w.tokens[partner].partner = len(w.tokens)
 			open = open[:len(open)-1]
+		case token.Kind == String:
+			w.Placeholders = w.Placeholders || holdsPlaceholder(token.Text)
 		case token.Kind == Placeholder, token.Kind == Template:
 			w.Placeholders = true
 			w.Tables = append(w.Tables, dbtTables(token.Text)...)
@@ -130,12 +137,12 @@ func (w *walker) walk(g group) {
 			index++
 			g = group{start: index, end: g.end, block: w.newBlock(g.outer), outer: g.outer, isQuery: true}
 		case token.Kind == Template:
-			g.branching = g.branching || g.wantsTable
-			g.wantsTable = g.wantsTable || g.branching && jinjaBranch.MatchString(token.Text)
+			g.followBranch(token.Text)
 			index++
 		case g.wantsTable:
 			index = w.tableItem(index, &g)
 		case token.has(opener):
+			w.Opaque = w.Opaque || readsByName(w.at(index-1))
 			w.walk(w.inside(index, &g))
 			index = w.after(index)
 		case token.key != "" && w.keyword(index, &g):
@@ -149,106 +156,27 @@ func (w *walker) walk(g group) {
 	w.forget(declared)
 }
 
-// keyword follows the clauses of a query. It reports whether the token at index
-// has a part in their structure.
-func (w *walker) keyword(index int, g *group) bool {
-	switch key := w.tokens[index].key; key {
-	case "select":
-		w.beginQuery(g)
-		g.clause = inSelect
-	case ",":
-		g.wantsTable = g.clause == inFrom
-	case "lateral":
-		if w.at(index+1).key == "view" {
-			g.clause = inLateralView
-		}
+// followBranch starts each branch of a Jinja condition in the state of the first,
+// so that the tables of all are found.
+func (g *group) followBranch(tag string) {
+	match := jinjaCondition.FindStringSubmatch(tag)
+	last := len(g.forks) - 1
+	switch {
+	case match == nil:
+	case match[1] == "if":
+		g.forks = append(g.forks, fork{g.clause, g.wantsTable})
+	case last < 0:
+	case match[1] == "endif":
+		g.forks = g.forks[:last]
 	default:
-		if w.opensFrom(index, g) {
-			w.beginQuery(g)
-			g.clause, g.wantsTable = inFrom, true
-			return true
-		}
-		if w.namesTable(index, g) {
-			g.wantsTable = true
-			return true
-		}
-		if !w.endsClause(index) {
-			return false
-		}
-		g.clause, g.branching = inOther, false
-		if w.tokens[index].has(setOperator) {
-			g.block, g.isQuery = w.newBlock(g.outer), true
-		}
-	}
-	return true
-}
-
-func (w *walker) beginQuery(g *group) {
-	if !g.isQuery {
-		g.isQuery = true
-		g.block = w.newBlock(g.outer)
+		g.clause, g.wantsTable = g.forks[last].clause, g.forks[last].wantsTable
 	}
 }
 
-// opensFrom reports whether a list of tables follows the keyword.
-func (w *walker) opensFrom(index int, g *group) bool {
-	previous, next := w.at(index-1), w.at(index+1)
-	switch w.tokens[index].key {
-	case "from":
-		switch {
-		case previous.key == "distinct" && w.at(index-2).isOneOf("is", "not"), previous.isOneOf("system_time"),
-			next.isOneOf("first", "last") && w.at(index+2).isOneOf("over", "ignore", "respect"):
-			return false
-		case index == g.start:
-			return !w.at(index - 2).isOneOf("trim")
-		}
-		return g.isQuery || w.at(g.start).has(writer)
-	case "join":
-		return previous.key != "for" && (next.key != "(" || g.isQuery || g.clause == inFrom)
-	case "straight_join":
-		return g.clause == inFrom
-	case "apply":
-		return previous.key == "cross" || previous.key == "outer"
-	case "using":
-		return w.at(g.start).has(writer) && next.key != "("
+// noteMacro notes a placeholder at index, where a whole query belongs.
+func (w *walker) noteMacro(index int) {
+	if w.at(index).isOneOf("all", "distinct") {
+		index++
 	}
-	return false
-}
-
-// namesTable reports whether a single table follows the keyword.
-func (w *walker) namesTable(index int, g *group) bool {
-	previous, next := w.at(index-1), w.at(index+1)
-	switch w.tokens[index].key {
-	case "table":
-		return index == g.start || previous.has(setOperator) || previous.isOneOf(",", "=>", "all", "distinct", "as")
-	case "in":
-		// SQLite's "x IN t".
-		return w.dialect == schema.DialectSQLite && (next.isName() || next.Kind == String)
-	case "pivot", "unpivot", "summarize", "describe":
-		return index == g.start && w.dialect == schema.DialectDuckDB && (next.isName() || next.key == "(" || next.Kind == String)
-	}
-	return false
-}
-
-// endsClause reports whether the keyword ends a FROM clause or a list of columns.
-// Those that can be names too are known by what follows them.
-func (w *walker) endsClause(index int) bool {
-	previous, next := w.at(index-1), w.at(index+1)
-	switch w.tokens[index].key {
-	case "where", "having", "limit", "into", "union", "intersect", "|>":
-		return true
-	case "except":
-		return previous.key != "*"
-	case "minus":
-		return next.isOneOf("select", "all", "(")
-	case "group", "order", "cluster", "distribute", "sort", "connect":
-		return previous.key != "for" && next.isOneOf("by", "siblings")
-	case "window":
-		return w.at(index+2).key == "as"
-	case "qualify", "returning", "set":
-		return previous.endsValue() && next.key != "," && !next.isOneOf("on", "join", "left", "inner")
-	case "for":
-		return next.isOneOf("update", "share", "no", "key", "xml", "json")
-	}
-	return false
+	w.Opaque = w.Opaque || w.at(index).Kind == Placeholder
 }

@@ -29,6 +29,9 @@ type paragraph struct {
 	start, end int
 }
 
+// reportsResult matches the start of a paragraph that gives what a query returned.
+var reportsResult = regexp.MustCompile(`(?i)^\s*(?:results?|answer|output|结果|答案)\s*[:：]`)
+
 var directive = regexp.MustCompile(`^(?:(name|subject_tree)\s*:\s*(\S.*?)|(?i:(name|subject_tree))\s*:\s*(\S+))(?:\s+:\w+)?$`)
 
 // describe picks out of the comments before a query those that are about it. It
@@ -45,7 +48,10 @@ func describe(comments []sqlscan.Token, around surroundings) description {
 		}
 		lines = about.takeDirectives(lines)
 		switch {
-		case i > 0 || touchesQuery:
+		case touchesQuery:
+		case len(lines) > 0 && reportsResult.MatchString(lines[0].text):
+			continue
+		case i > 0:
 		case around.opensFile && isBanner(lines):
 			continue
 		case around.previousQuery > 0 && !hasEmptyLine(around.text[around.previousQuery:current.start]):

@@ -1,7 +1,6 @@
 package refsql
 
 import (
-	"encoding/csv"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,36 +18,28 @@ const (
 
 // header says how a sheet is laid out.
 type header struct {
-	separator rune
+	separator byte
 	// line is the number of the header's line.
 	line                         int
 	names                        []string
 	sql, question, name, subject int
+	// width leaves out the columns at the end that have no name.
+	width int
 	// notes are the columns that say more about a query.
 	notes []int
-}
-
-func newRows(text string, separator rune, lenient bool) *csv.Reader {
-	rows := csv.NewReader(strings.NewReader(text))
-	rows.Comma, rows.FieldsPerRecord, rows.LazyQuotes = separator, -1, lenient
-	rows.TrimLeadingSpace = separator != '\t'
-	return rows
 }
 
 // findHeader looks for the row that names the columns. Excel's "sep=;" line needs
 // no rule of its own: it is a title row.
 func (r *reader) findHeader() (header, bool) {
 	var found, widest header
-	for _, separator := range separators {
-		rows := newRows(r.file.Text, separator, true)
-		for range mostTitleRows + 1 {
-			cells, err := rows.Read()
-			if err != nil {
+	for _, separator := range []byte(separators) {
+		for row := range rows(r.file.Text, separator) {
+			if row.line > mostTitleRows+1 || found.line > 0 && row.line >= found.line {
 				break
 			}
-			candidate := newHeader(cells, separator)
-			candidate.line, _ = rows.FieldPos(0)
-			if candidate.isComplete() && (found.line == 0 || candidate.line < found.line) {
+			candidate := newHeader(row, separator)
+			if candidate.isComplete() {
 				found = candidate
 			}
 			// Rows further down are data, which a message must not quote.
@@ -71,8 +62,11 @@ func (r *reader) findHeader() (header, bool) {
 	return found, true
 }
 
-func newHeader(cells []string, separator rune) header {
-	h := header{separator: separator, names: columnNames(cells)}
+func newHeader(row row, separator byte) header {
+	h := header{separator: separator, line: row.line, names: columnNames(row.cells), width: len(row.cells)}
+	for h.width > 0 && h.names[h.width-1] == "" {
+		h.width--
+	}
 	h.sql = h.find("sql", "sql_query", "gold_sql", "query")
 	h.question = h.find("question", "questions", "title", "description", "query")
 	h.name, h.subject = h.find("name"), h.find("subject_tree")

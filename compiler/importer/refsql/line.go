@@ -109,7 +109,7 @@ func isFooter(text string) bool {
 }
 
 // isRow reports whether the line at index is part of a table that a client drew.
-// One bar or tab is no proof, unless a line beside it has one too.
+// One bar, tab or comma is no proof, unless a line beside it has one too.
 func isRow(text string, lines []line, index int) bool {
 	first, _ := utf8.DecodeRuneInString(text)
 	if first == '|' || strings.ContainsRune("│┌└├┬┼", first) || strings.Contains(text, "+") &&
@@ -128,7 +128,9 @@ func isRow(text string, lines []line, index int) bool {
 
 func hasCells(text string) bool {
 	text = strings.TrimSpace(text)
-	return strings.Count(text, "|") > 2*strings.Count(text, "||") || strings.Contains(text, "\t") && !strings.Contains(text, ":\t")
+	isCSV := strings.Contains(text, ",") && !strings.Contains(text, ", ") && !strings.HasSuffix(text, ",") &&
+		strings.Count(text, " ") <= strings.Count(text, ",") && !strings.ContainsAny(text, "，。")
+	return isCSV || strings.Count(text, "|") > 2*strings.Count(text, "||") || strings.Contains(text, "\t") && !strings.Contains(text, ":\t")
 }
 
 // resultEnd finds the last line of a result that has no marks of its own.
@@ -136,7 +138,7 @@ func resultEnd(lines []line, start int) int {
 	end := start
 	for end+1 < len(lines) && !isFooter(lines[end].text) {
 		next := lines[end+1]
-		if next.text == "" && next.kind != ruleLine && end > start || isNumbered(next.text) && firstWord(next.text) != "" ||
+		if next.text == "" && next.kind != ruleLine && end > start+1 || isNumbered(next.text) && firstWord(next.text) != "" ||
 			firstWord(next.text) == "name" && directive.MatchString(next.text) {
 			break
 		}
@@ -155,7 +157,7 @@ func isCode(text string, following []line) bool {
 		if len(following) == 0 {
 			return false
 		}
-		isSentence := strings.HasPrefix(text, "Select") && !strings.ContainsAny(text, "*_(")
+		isSentence := isCapitalised(text, word) && !strings.ContainsAny(text, "*_(")
 		return firstWord(following[0].text) == "from" && !strings.Contains(following[0].text, " the ") ||
 			strings.HasSuffix(text, ",") && !isSentence
 	case "with", "insert", "update", "delete", "create", "drop", "alter":
@@ -164,8 +166,14 @@ func isCode(text string, following []line) bool {
 		const mostWords = 4
 		return strings.HasSuffix(text, ";") && (len(strings.Fields(text)) <= mostWords || strings.ContainsAny(text, "=@("))
 	default:
-		return isClause(word) && (strings.HasSuffix(text, ";") || strings.Contains(text, "=") && text[:2] != strings.ToUpper(text[:1])+word[1:2])
+		return isClause(word) && (strings.HasSuffix(text, ";") || strings.Contains(text, "=") && !isCapitalised(text, word) ||
+			word == "from" && strings.HasPrefix(text, "FROM "))
 	}
+}
+
+// isCapitalised reports whether text begins with the word as a sentence would.
+func isCapitalised(text, word string) bool {
+	return word != "" && strings.HasPrefix(text, strings.ToUpper(word[:1])+word[1:])
 }
 
 func isClause(word string) bool {
@@ -195,11 +203,10 @@ func codeEnd(lines []line, start int) int {
 
 func continuesCode(previous, text string) bool {
 	if text == "" {
-		return false
+		return true
 	}
 	word := firstWord(text)
-	isCapitalised := word != "" && strings.HasPrefix(text, strings.ToUpper(word[:1])+word[1:])
-	return isClause(word) && !isCapitalised || strings.ContainsAny(text[:1], " \t,()") || strings.Contains(text, "=") ||
+	return isClause(word) && !isCapitalised(text, word) || strings.ContainsAny(text[:1], " \t,()") || strings.Contains(text, "=") ||
 		strings.HasSuffix(text, ",") || strings.HasSuffix(previous, ",") || strings.HasSuffix(previous, "(") ||
 		isClause(strings.ToLower(strings.TrimSpace(previous))) || word == "from" || word == "where"
 }

@@ -135,7 +135,7 @@ func (r *reader) addValue(about description, text string, origin schema.Position
 
 func (r *reader) scanProblem(failure *sqlscan.Error, at schema.Position) schema.Diagnostic {
 	if failure.Limit {
-		return schema.Errorf(schema.CodeLimit, at, "%s", failure.Message).WithDetail("Move the inner parts into a WITH clause.")
+		return schema.Errorf(schema.CodeLimit, at, "%s", failure.Message).WithDetail("Simplify the query, or keep it out of reference_sql.")
 	}
 	dialect := "The namespace has no dialect; set one if this SQL is valid."
 	if r.dialect != "" {

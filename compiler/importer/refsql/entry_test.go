@@ -1,0 +1,63 @@
+package refsql_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/datus/datus/schema"
+)
+
+func TestSheetsAsSpreadsheetsSaveThem(t *testing.T) {
+	for text, line := range map[string]int{
+		"question,sql\nWho?,\"select \"\"a\"\", b\nfrom t;\"\n":                            2,
+		"id;SQL ; Question\n1;\"select \"\"a\"\", b\nfrom t\";Who?":                        2,
+		"Question\tQuery\t\n\t\t\n\nWho?\t\"select \"\"a\"\", b\nfrom t\"\t\n":             4,
+		"sep=;\nquestion;sql\nWho?;\"select \"\"a\"\", b\nfrom t\"\n;\n":                   3,
+		"\"Sales, 2024\",\n,\nquestion,sql\nWho?, \"select \"\"a\"\", b\nfrom t\" \n":      4,
+		"question,sql\n\"Who\"?,\"select \"\"a\"\", b\nfrom t\"\nquestion,sql\n":           2,
+		"query,db,sql\nWho?,shop,\"use shop; select \"\"a\"\", b\nfrom t\"\n":              2,
+		"question,sql,answer\n1. Who?,\"select \"\"a\"\", b\nfrom t\",never in the body\n": 2,
+	} {
+		found := records(t, ".csv", text)
+		require.Equal(t, []string{"eu.sales.who"}, paths(found), text)
+		assert.Regexp(t, "^-- (1. )?Who\\?\nselect \"a\", b\nfrom t$", found[0].Body, text)
+		assert.Equal(t, line, found[0].Origin.Line, text)
+	}
+}
+
+func TestACellWithSeveralQueriesIsOneRecord(t *testing.T) {
+	found := records(t, ".tsv", "question\tsql\nWho?\tselect 1 from \"b\"; with b as (select 1 from a) select 1 from b;\n")
+	require.Len(t, found, 1)
+	assert.Equal(t, []schema.Path{{"a"}, {"b"}}, found[0].Reads)
+}
+
+func TestSummaries(t *testing.T) {
+	const rest = "sql: |\n  select 1\n  from t;\ncomment: Top\nsummary: |\n  All of\n  them.\n"
+	for fields, want := range map[string]string{
+		"name: top\nsubject_tree: a/b/c\ntags: x, y\n":                 "a.b.c.top",
+		"name: top\nsubject_tree: [a, b]\ntags: [x, y]\n":              "a.b.top",
+		"name: Top 5\ndomain: a\nlayer1: b\nlayer2: ~\ntags: x,y\n":    `a.b."Top 5"`,
+		"base: &b {subject_tree: a, tags: [x, y]}\n<<: *b\nname: no\n": "a.no",
+		"name: top\ntags: x, y\n":                                      "eu.sales.top",
+		"tags: x, y\n":                                                 "eu.sales",
+	} {
+		found := records(t, ".yaml", fields+rest)
+		require.Equal(t, []string{want}, paths(found))
+		assert.Equal(t, "Top", found[0].Title)
+		assert.Equal(t, "-- Top\n-- All of\n-- them.\n-- Tags: x, y\nselect 1\nfrom t", found[0].Body)
+		assert.Equal(t, []schema.Path{{"t"}}, found[0].Reads)
+	}
+}
+
+func TestAFileMayHoldSeveralSummaries(t *testing.T) {
+	found := records(t, ".yml", "{name: a, sql: select 1}\n---\n- {name: b, sql: select 2}\n- {name: c, sql: select 3}\n")
+	assert.Equal(t, []string{"eu.sales.a", "eu.sales.b", "eu.sales.c"}, paths(found))
+}
+
+func TestOtherYAMLIsPassedOver(t *testing.T) {
+	for _, text := range []string{"", "# nothing\n", "text", "[1, 2]", "name: shop\nversion: 2\n", "sql: {dialect: mysql}\n"} {
+		assert.Empty(t, records(t, ".yml", text), text)
+	}
+}

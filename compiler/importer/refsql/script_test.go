@@ -1,0 +1,234 @@
+package refsql_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/datus/datus/compiler/importer/refsql"
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/schema"
+)
+
+func parse(extension, text string) (refsql.Result, schema.Diagnostics) {
+	return refsql.Parse(source.File{Name: "queries/eu/sales" + extension, Folders: []string{"eu"}, Text: text}, "")
+}
+
+func records(t require.TestingT, extension, text string) []*schema.Record {
+	result, problems := parse(extension, text)
+	require.Empty(t, problems, text)
+	return result.Records
+}
+
+func paths(found []*schema.Record) []string {
+	var printed []string
+	for _, record := range found {
+		printed = append(printed, record.Path.String())
+	}
+	return printed
+}
+
+func TestSemicolonsInCommentsAndStringsEndNothing(t *testing.T) {
+	const text = "-- paid; net\nSELECT 'a;b' -- x;\nFROM t WHERE ok"
+	found := records(t, ".sql", text+";\n")
+	require.Len(t, found, 1)
+	assert.Equal(t, &schema.Record{
+		Kind: schema.KindReferenceSQL, Path: schema.Path{"eu", "sales"}, Title: "paid; net", Body: text,
+		Attributes: schema.Attributes{Reads: []schema.Path{{"t"}}},
+		Code:       "SELECT 'a;b' -- x;\nFROM t WHERE ok",
+		Origin:     schema.Position{File: "queries/eu/sales.sql", Line: 2, Column: 1},
+	}, found[0])
+}
+
+func TestWhichCommentsDescribeAQuery(t *testing.T) {
+	for above, want := range map[string]string{
+		"-- Title\n--\n-- More.\n":                   "Title||More.",
+		"# Title\n\n":                                "Title",
+		"/**\n * Title\n * More.\n */\n":             "Title|More.",
+		"/* Title */ ":                               "Title",
+		"-- =====\n-- Title\n-- =====\n":             "Title",
+		"-- Title\n-- -----\n-- More.\n":             "Title|More.",
+		"-- =====\n-- 1. Title\n-- =====\n-- More\n": "1. Title|More",
+		"-- Select all customers from Spain\n":       "Select all customers from Spain",
+		"-- select the best from each city\n":        "select the best from each city",
+		"-- With ties\n":                             "With ties",
+		"-- Where total = net + tax\n":               "Where total = net + tax",
+		"-- Output: one row a day\n":                 "Output: one row a day",
+		"-- Revenue | by month\n":                    "Revenue | by month",
+		"-- Author: Ada\n-- Title\n":                 "Title",
+
+		"-- =====\n-- Banner\n-- =====\n\n":           "",
+		"-- =====\n-- Banner\n-- =====\n-- Title\n":   "Title",
+		"-- Banner\n\n-- Title\n":                     "Title",
+		"-- This file has the sales reports.\n\n":     "",
+		"select 0; -- Trailing\n":                     "",
+		"select 0;\n-- A note on that\n\n":            "",
+		"select 0;\n-- Title\n":                       "Title",
+		"use shop;\n-- Title\n\n":                     "Title",
+		"-- Title\ndeclare x int;\n":                  "Title",
+		"-- The table\ncreate table t (a int);\n":     "",
+		"-- Old\n-- SELECT pay FROM hr;\n\n":          "",
+		"-- Old\n\n-- SELECT pay\n-- FROM hr\n\n":     "",
+		"-- Title\n-- SELECT pay FROM hr;\n":          "Title",
+		"-- select pay\n-- from hr\n-- Title\n":       "Title",
+		"/*\nSELECT pay,\n  ssn\n\nFROM hr\n*/\n":     "",
+		"-- SELECT\n--   pay\n\n-- FROM hr\n\n":       "",
+		"-- DELETE FROM hr WHERE id = 7\n":            "",
+		"# +---+\n# |Ada|\n# +---+\n# Title\n":        "Title",
+		"-- a | b\n-- --+--\n-- Ada | 7\n\n":          "",
+		"-- name\n-- ------\n-- Ada\n-- (1 row)\n\n":  "",
+		"-- name\n--------\n-- Ada\n-- (1 row)\n\n":   "",
+		"/*\nname  pay\n----- ---\nAda   7\n*/\n":     "",
+		"-- Title\n-- Result:\n-- Ada 7\n":            "Title",
+		"-- name\tpay\n-- Ada\t7\n\n":                 "",
+		"-- name,pay\n-- Ada,7\n-- Grace,8\n\n":       "",
+		"select 0;\n\n-- Result: Ada, 7\n\n":          "",
+		"select 0;\n\n/* Output:\n\nAda 7\n*/\n\n":    "",
+		"-- ┌─────┐\n-- │ Ada │\n-- └─────┘\n":        "",
+		"-- Title\n\n-- | Ada | 7 |\n-- | Al | 8 |\n": "Title",
+	} {
+		found := records(t, ".sql", above+"select 1;")
+		body := strings.TrimSuffix(found[len(found)-1].Body, "select 1")
+		assert.Equal(t, want, strings.Trim(strings.NewReplacer("\n-- ", "|", "\n--", "|").Replace("\n"+body), "|\n"), above)
+	}
+}
+
+func TestNames(t *testing.T) {
+	for comment, want := range map[string]string{
+		"-- Monthly revenue (YYYY-MM)":        "eu.sales.monthly_revenue_yyyy_mm",
+		"-- 1) Rohan's cars":                  "eu.sales.rohans_cars",
+		"-- Q3. Top 5":                        "eu.sales.top_5",
+		"-- Query 12: Top 5":                  "eu.sales.top_5",
+		"-- 2.Top":                            "eu.sales.top",
+		"-- Q3 revenue":                       "eu.sales.q3_revenue",
+		"-- 2024 revenue":                     "eu.sales.2024_revenue",
+		"-- 30-day retention":                 "eu.sales.30_day_retention",
+		"-- Q1.1\n-- 查询“李”姓老师":                "eu.sales.查询_李_姓老师",
+		"-- Q7":                               "eu.sales.q7",
+		"-- Gro\u0308ße":                      "eu.sales.größe",
+		"-- name: TopBuyers :many\n-- Title":  "eu.sales.TopBuyers",
+		"-- name: top\n\n-- Title":            "eu.sales.top",
+		"-- name: old\n-- select 2;\n\n-- A":  "eu.sales.a",
+		"-- subject_tree: money/net\n-- Fees": "money.net.fees",
+	} {
+		assert.Equal(t, want, paths(records(t, ".sql", "select 0;\n\n"+comment+"\nselect 1"))[1], comment)
+	}
+}
+
+func TestTheOnlyQueryIsNamedByItsFile(t *testing.T) {
+	result, problems := parse(".sql", "use shop;\n-- Title\nselect 1;\ndrop table t;")
+	require.Empty(t, problems)
+	assert.Equal(t, []string{"eu.sales"}, paths(result.Records))
+	assert.Equal(t, 2, result.Skipped)
+	assert.Equal(t, []string{"eu.sales.top"}, paths(records(t, ".sql", "-- name: top\nselect 1")))
+}
+
+func TestAddingAQueryRenamesNoOther(t *testing.T) {
+	titles := []string{"", "-- Top\n", "-- 2) top\n", "-- Other\n", "-- " + strings.Repeat("long ", 20) + "\n"}
+	query := rapid.Custom(func(t *rapid.T) string {
+		return rapid.SampledFrom(titles).Draw(t, "title") + rapid.StringMatching(`select [1-3];\n\n`).Draw(t, "sql")
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		queries := rapid.SliceOfN(query, 3, 12).Draw(t, "queries")
+		before := paths(records(t, ".sql", strings.Join(queries[:len(queries)-1], "")))
+		after := paths(records(t, ".sql", strings.Join(queries, "")))
+		require.Equal(t, before, after[:len(before)])
+		slices.Sort(after)
+		require.Len(t, slices.Compact(after), len(queries))
+	})
+}
+
+func TestOrderAndNumberingRenameNothing(t *testing.T) {
+	long := strings.Repeat("long ", 20)
+	queries := []string{"select 1;\n\n", "select 2;\n\n", "-- # Top\nselect 3;\n\n", "-- # " + long + "a\nselect 4;\n\n", "-- # " + long + "b\nselect 5;\n\n"}
+	names := func(t require.TestingT, queries []string) map[string]string {
+		var text strings.Builder
+		for i, query := range queries {
+			text.WriteString(strings.Replace(query, "#", fmt.Sprint(i, ")"), 1))
+		}
+		bySQL := map[string]string{}
+		for _, record := range records(t, ".sql", text.String()) {
+			bySQL[record.Code] = record.Path.String()
+		}
+		return bySQL
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		require.Equal(t, names(t, queries), names(t, rapid.Permutation(queries).Draw(t, "order")))
+	})
+}
+
+func TestBlanksAtLineEndsCountOnlyInStrings(t *testing.T) {
+	assert.Equal(t, "-- A\nselect 'a \nb' -- c\nfrom t", records(t, ".sql", "-- A  \nselect 'a \nb' -- c \nfrom t \n")[0].Body)
+}
+
+func TestProblems(t *testing.T) {
+	bomb := "a0: &a0 [x, x]\n"
+	for i := range 40 {
+		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%[3]d]\n", i+1, i+1, i)
+	}
+	for _, test := range []struct{ extension, text, want string }{
+		{".sql", "select 1;\nselect 'a", "error syntax 2: unterminated string"},
+		{".sql", "select 1;\nselect a from\n", "error syntax 2: the query ends too soon"},
+		{".sql", strings.Repeat("(", 2000), "error limit 1"},
+		{".sql", "-- name: a\nselect 1;\n-- name: a\nselect 2", "error duplicate 4: two queries are named a The other is at queries/eu/sales.sql:2"},
+		{".sql", "-- Only a banner\n", "warning skipped 0"},
+		{".csv", "Export\nid;Answer\n1;2\n", `error source 2: the table lacks a question column or an sql column Its columns are "id", "answer".`},
+		{".csv", "question,sql,SQL\na,b,c\n", "error duplicate 1"},
+		{".csv", "question,sql\n", "error source 1: the table has no rows"},
+		{".csv", "question,sql\nA,\"select 1\n", "error syntax 2: a quoted cell"},
+		{".csv", "question,sql\nA,\"select 1\nB,\"select 2\"\n", "error syntax 2: a quoted cell"},
+		{".csv", "question,sql\nA,\"select \"a\" from t\"\n", "error syntax 2: a quoted cell"},
+		{".csv", "question,sql\nA,select a, b from t\n", "error syntax 2: the row has 3 cells"},
+		{".csv", "question,sql\nA,select 1\nB", "error syntax 3: the last row is incomplete"},
+		{".csv", "question,sql\nA,\nB,select 1\n", "warning skipped 2: this row has no SQL"},
+		{".csv", "question,sql\nA,todo\n", "warning skipped 2: this entry holds no query"},
+		{".csv", "question,sql\nA,select (1\n", "error syntax 2: this parenthesis"},
+		{".yml", "name: a\nsql: 'select", "error syntax 2: broken YAML"},
+		{".yml", "name: a\ncomment: b\n", "error source 1: the summary has no SQL"},
+		{".yml", "name: a\nsql: select 1\nsql: select 2\n", "error duplicate 3"},
+		{".yml", "name: {a: b}\nsql: select 1\n", "error source 1: the summary's name is not text"},
+		{".yml", bomb, "error limit 1: aliases"},
+		{".yml", "a: &a [*a]", "error limit 1: aliases"},
+		{".yml", strings.Repeat("[", 20000), "error limit 1"},
+	} {
+		result, problems := parse(test.extension, test.text)
+		if assert.Len(t, problems, 1, test.text) {
+			p := problems[0]
+			assert.Contains(t, fmt.Sprintf("%s %s %d: %s %s", p.Severity, p.Code, p.Line, p.Summary, p.Detail), test.want)
+		}
+		if problems.HasErrors() {
+			assert.Empty(t, result.Records)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("-- ====\n-- 1) Title\n-- name: a\n/* select 1\nfrom t\n(1 row) */\nselect 1;", uint8(0))
+	f.Add("sep=;\nquestion;sql\n\"a\"\"\";select 1\n", uint8(1))
+	f.Add("name: &a a\ntags: [*a]\n<<: {sql: select 1}\n", uint8(3))
+	f.Fuzz(func(t *testing.T, text string, choice uint8) {
+		result, _ := parse(refsql.Extensions()[int(choice)%len(refsql.Extensions())], text)
+		for _, record := range result.Records {
+			require.NotContains(t, record.Path, "")
+			require.True(t, strings.HasSuffix(record.Body, record.Code))
+		}
+	})
+}
+
+func BenchmarkParse5000Queries(b *testing.B) {
+	var text strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&text, "-- Revenue of region %d by month\nSELECT c.region, strftime('%%Y-%%m', o.placed_at) AS month, SUM(o.total) AS revenue\n"+
+			"FROM shop.orders_%[1]d o\nJOIN customers c ON c.id = o.customer_id\nWHERE o.status = 'paid'\nGROUP BY 1, 2;\n\n", i)
+	}
+	b.SetBytes(int64(text.Len()))
+	b.ReportAllocs()
+	for b.Loop() {
+		require.Len(b, records(b, ".sql", text.String()), 5000)
+	}
+}

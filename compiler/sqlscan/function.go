@@ -1,0 +1,42 @@
+package sqlscan
+
+import (
+	"strings"
+
+	"github.com/datus/datus/schema"
+)
+
+// isHarmless reports whether a table function makes rows from its arguments alone.
+func (w *walker) isHarmless(name dottedName, index int) bool {
+	if name.dynamic || len(name.segments) == 0 {
+		return false
+	}
+	function := schema.Fold(name.segments.Name())
+	if name.qualified {
+		// T-SQL's XML method, or a function of the system's own schema.
+		return function == "nodes" && w.dialect == schema.DialectTSQL ||
+			w.at(index).isOneOf("pg_catalog") && makesRows(function)
+	}
+	return makesRows(function)
+}
+
+// readsByName knows the functions that read from a query, table or file that is
+// named in a string, and can be called in any expression.
+func readsByName(function Token) bool {
+	return function.isOneOf("query_to_xml", "table_to_xml", "schema_to_xml", "database_to_xml",
+		"dblink", "pg_read_file", "pg_read_binary_file", "load_file", "readfile")
+}
+
+func makesRows(function string) bool {
+	switch strings.Replace(function, "jsonb_", "json_", 1) {
+	case "unnest", "generate_series", "generate_subscripts", "range", "sequence", "generator", "repeat",
+		"flatten", "explode", "explode_outer", "posexplode", "posexplode_outer", "inline", "inline_outer", "stack",
+		"json_each", "json_each_text", "json_tree", "json_table", "json_tuple", "json_object_keys",
+		"json_array_elements", "json_array_elements_text", "json_path_query",
+		"json_to_record", "json_to_recordset", "json_populate_record", "json_populate_recordset",
+		"openjson", "openxml", "xmltable", "string_split", "string_to_table", "split_to_table",
+		"strtok_split_to_table", "regexp_split_to_table", "regexp_matches":
+		return true
+	}
+	return false
+}
