@@ -58,40 +58,17 @@ func parseAll(files []source.File, found *findings) []*document {
 }
 
 func parse(file source.File) (*document, schema.Diagnostics) {
+	if offset, found := tooDeep(file.Text); found {
+		return nil, schema.Diagnostics{
+			schema.Errorf(schema.CodeLimit, file.At(offset), "brackets, fields and operators are nested more than %d deep", maxNesting).
+				WithDetail("Move the inner parts into fields of their own."),
+		}
+	}
 	syntax, err := parser.ParseFile(file.Name, file.Text, parser.ParseComments)
 	if err != nil {
 		return nil, schema.Diagnostics{explainSyntax(file, err)}
 	}
-	if deep := tooDeep(syntax); deep != nil {
-		return nil, schema.Diagnostics{nestingLimit(position(deep.Pos()))}
-	}
 	return &document{File: file, syntax: syntax}, nil
-}
-
-// tooDeep returns the first expression that is nested past the limit, or nil.
-func tooDeep(syntax *ast.File) (deep ast.Node) {
-	depth := 0
-	ast.Walk(syntax, func(n ast.Node) bool {
-		if deep != nil {
-			return false
-		}
-		if _, nests := n.(ast.Expr); nests {
-			if depth++; depth > maxNesting {
-				deep = n
-			}
-		}
-		return true
-	}, func(n ast.Node) {
-		if _, nests := n.(ast.Expr); nests {
-			depth--
-		}
-	})
-	return deep
-}
-
-func nestingLimit(at schema.Position) schema.Diagnostic {
-	return schema.Errorf(schema.CodeLimit, at, "values are nested more than %d deep", maxNesting).
-		WithDetail("Move the inner parts into fields of their own.")
 }
 
 // check refuses what would have a file skipped, or let it reach outside the project.

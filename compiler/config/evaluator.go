@@ -116,8 +116,8 @@ func (r *reader) blameTags() bool {
 
 // explain puts the evaluator's errors into plain words, one for each field.
 // Lists holds the lists that are unified in the field, for CUE does not say
-// where two of different lengths are.
-func (r *reader) explain(err error, where place, lists []token.Pos) {
+// where two of different lengths are. It reports whether any error was new.
+func (r *reader) explain(err error, where place, lists []token.Pos) (news bool) {
 	byPath := map[string][]errors.Error{}
 	for _, err := range errors.Errors(err) {
 		heading := strings.Contains(messageOf(err), "empty disjunction")
@@ -137,6 +137,7 @@ func (r *reader) explain(err error, where place, lists []token.Pos) {
 	if !r.any() {
 		r.mistake(where.at, "Check the values that it is made from.", "%s cannot be worked out", where)
 	}
+	return len(byPath) > 0
 }
 
 // describeFailure describes the errors of one field.
@@ -206,13 +207,14 @@ func fieldOf(err errors.Error) string {
 }
 
 func elsewhere(lead string, places []schema.Position) string {
-	if len(places) < 2 {
+	var others []string
+	for _, at := range places {
+		if at.String() != places[0].String() {
+			others = append(others, at.String())
+		}
+	}
+	if others = slices.Compact(others); others == nil {
 		return ""
 	}
-	var others []string
-	for _, at := range places[1:] {
-		others = append(others, at.String())
-	}
-	others = slices.Compact(others)
 	return lead + " " + strings.Join(others[:min(len(others), 3)], " and ") + "."
 }

@@ -28,7 +28,7 @@ const (
 
 // The limits on declarations.
 const (
-	maxNesting = 500
+	maxNesting = 1000
 	// maxRepeated is the most bytes or items that one call of Repeat may make.
 	maxRepeated = 1_000_000
 	maxTime     = 10 * time.Second
@@ -75,6 +75,9 @@ func guarded[T any](ctx context.Context, work func() (T, schema.Diagnostics)) (T
 // evaluate gives the value of the files, or nil if the mistakes found leave nothing to check further.
 func evaluate(files []source.File, tags []string) (*node, *findings) {
 	found := newFindings(files)
+	if len(files) == 0 {
+		found.mistake(schema.Position{}, "A project is a folder with "+mainFile+".", "there are no CUE files")
+	}
 	documents := parseAll(files, found)
 	if found.any() {
 		return nil, found

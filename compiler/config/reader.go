@@ -128,8 +128,8 @@ func (r *reader) readStruct(value cue.Value, want *shape, where place) *node {
 		n.fields[name] = r.read(child, wantChild, inner)
 	}
 	if err := value.Err(); err != nil {
-		n.broken = true
-		r.explain(err, where, nil)
+		// An error that the fields have not explained is the struct's own.
+		n.broken = r.explain(err, where, nil) || n.broken || len(n.fields) == 0
 	}
 	for name, field := range want.fields {
 		if field.required && n.lacks(name) {

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue/errors"
-	"cuelang.org/go/cue/scanner"
-	"cuelang.org/go/cue/token"
 
 	"github.com/datus/datus/compiler/source"
 	"github.com/datus/datus/schema"
@@ -23,7 +21,6 @@ type habit struct {
 
 func habits() []habit {
 	return []habit{
-		{`^(<{7}|={7}|>{7})`, "the file has a merge conflict", "Keep one side, and delete the lines of <, = and >."},
 		{`^[^"]*("[^"]*"[^"]*)*[“”„‘’]`, "curly quotes cannot enclose text", `Use straight double quotes: "text".`},
 		{`^\s*#(\s|$)|^\s*/\*|^\s*--\s`, "this is not how a comment is written", "Start each line of a comment with //."},
 		{`^\s*-\s`, "a list cannot be written with dashes", `Write it in brackets: ["a", "b"].`},
@@ -41,8 +38,9 @@ func explainSyntax(file source.File, err error) schema.Diagnostic {
 	problem := func(summary, detail string) schema.Diagnostic {
 		return schema.Errorf(schema.CodeSyntax, at, "%s", summary).WithDetail(detail)
 	}
-	if strings.Contains(message, "nesting depth") {
-		return nestingLimit(at)
+	if marker := strings.Index(file.Text, "\n<<<<<<< "); marker >= 0 {
+		at = file.At(marker + 1)
+		return problem("the file has a merge conflict", "Keep one side, and delete the lines of <, = and >.")
 	}
 	line, _, _ := strings.Cut(file.Text[offset-at.Column+1:], "\n")
 	for _, habit := range habits() {
@@ -64,7 +62,7 @@ func explainSyntax(file source.File, err error) schema.Diagnostic {
 	case says("redeclared"), says("alias"):
 		return problem("this name cannot be declared here", `Each let needs a name of its own, and a field is set with ":".`)
 	}
-	if bracket, summary, found := unbalanced(file, offset); found {
+	if bracket, summary, found := unbalanced(file.Text, offset); found {
 		at = file.At(bracket)
 		return problem(summary, "Each { needs a }, each [ a ] and each ( a ).")
 	}
@@ -75,40 +73,6 @@ func explainSyntax(file source.File, err error) schema.Diagnostic {
 		return problem("a value is missing here", `A value is "text" in double quotes, a number, a [list] or a {block of fields}.`)
 	}
 	return problem("this is not valid CUE", `Write one field to a line, as name: "text", name: ["a", "b"] or name: {...}.`)
-}
-
-// unbalanced finds the bracket that explains an error at offset: one that
-// closes nothing, or one before offset that is not closed.
-func unbalanced(file source.File, offset int) (bracket int, summary string, found bool) {
-	var tokens scanner.Scanner
-	tokens.Init(token.NewFile(file.Name, -1, len(file.Text)), []byte(file.Text), nil, 0)
-	closers := map[token.Token]token.Token{token.LBRACE: token.RBRACE, token.LBRACK: token.RBRACK, token.LPAREN: token.RPAREN}
-	type opener struct {
-		offset       int
-		token        token.Token
-		interpolates bool
-	}
-	var open []opener
-	for previous := token.ILLEGAL; ; {
-		pos, next, _ := tokens.Scan()
-		switch next {
-		case token.LBRACE, token.LBRACK, token.LPAREN:
-			open = append(open, opener{pos.Offset(), next, previous == token.INTERPOLATION})
-		case token.RBRACE, token.RBRACK, token.RPAREN, token.EOF:
-			if len(open) == 0 {
-				return pos.Offset(), fmt.Sprintf("this %s closes nothing", next), next != token.EOF && pos.Offset() <= offset
-			}
-			last := open[len(open)-1]
-			if closers[last.token] != next {
-				return last.offset, fmt.Sprintf("this %s is never closed", last.token), last.offset <= offset
-			}
-			open = open[:len(open)-1]
-			if last.interpolates && strings.HasSuffix(tokens.ResumeInterpolation(), "(") {
-				next = token.INTERPOLATION
-			}
-		}
-		previous = next
-	}
 }
 
 // messageOf returns the library's own words, to tell errors apart by. They are never shown.
