@@ -77,7 +77,7 @@ func (w *walker) namesTable(index int, g *group) bool {
 		return index == g.start || previous.has(setOperator) || previous.isOneOf(",", "=>", "all", "distinct", "as")
 	case "in":
 		// SQLite's "x IN t".
-		return w.dialect == schema.DialectSQLite && (next.isName() || next.Kind == String)
+		return w.dialect == schema.DialectSQLite && !w.at(g.start-2).isOneOf("position") && (next.isName() || next.Kind == String)
 	case "pivot", "unpivot", "summarize", "describe":
 		return index == g.start && w.dialect == schema.DialectDuckDB && (next.isName() || next.key == "(" || next.Kind == String)
 	}

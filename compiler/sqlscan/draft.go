@@ -15,6 +15,8 @@ type draft struct {
 	// head is the first token other than Jinja and parentheses.
 	head             Token
 	last, beforeLast Token
+	// headDepth counts the parentheses around the head.
+	headDepth int
 	// open holds the offsets of the parentheses that are not yet closed.
 	open []int
 	// stray is the first closing parenthesis that had no opening one.
@@ -33,7 +35,7 @@ type draft struct {
 
 func (d *draft) add(token Token, source *lexer) error {
 	if d.head.Kind == 0 && !token.isJinja() && token.key != "(" {
-		d.head, d.verb = token, token.key
+		d.head, d.verb, d.headDepth = token, token.key, len(d.open)
 	}
 	d.branches = d.branches || token.Kind == Template
 	switch {
@@ -41,13 +43,16 @@ func (d *draft) add(token Token, source *lexer) error {
 		if len(d.open) == MaxNesting {
 			return tooDeep(token.Offset)
 		}
+		if d.verb == "with" && d.last.key == ")" && len(d.open) == d.headDepth {
+			d.verb, d.satisfied = "select", true // the query after the CTEs is in parentheses
+		}
 		d.open = append(d.open, token.Offset)
 	case token.key == ")" && len(d.open) > 0:
 		d.open = d.open[:len(d.open)-1]
 	case token.key == ")" && d.stray.Kind == 0:
 		d.stray = token
 	case token.Kind != Word || token.key == "":
-	case len(d.open) == 0:
+	case len(d.open) <= d.headDepth:
 		d.addKeyword(token, source)
 	default:
 		d.addNestedKeyword(token, source)
@@ -57,7 +62,7 @@ func (d *draft) add(token Token, source *lexer) error {
 	return nil
 }
 
-// addKeyword takes a keyword outside all parentheses.
+// addKeyword takes a keyword that is nested no deeper than the head.
 func (d *draft) addKeyword(token Token, source *lexer) {
 	if d.verb == "with" && d.last.key != "with" && d.last.key != "," && d.last.key != "recursive" && isVerb(token) {
 		d.verb = token.key
@@ -78,7 +83,7 @@ func (d *draft) addKeyword(token Token, source *lexer) {
 	case "stdin":
 		d.readsInput = d.last.key == "from"
 	}
-	if token.has(setOperator) && d.last.key != "*" {
+	if token.has(setOperator) && d.last.key != "*" && d.last.key != "as" {
 		d.satisfied = false
 	}
 	d.trackRoutine(token)
@@ -104,11 +109,8 @@ func (d *draft) addNestedKeyword(token Token, source *lexer) {
 		next := ahead.nextCode()
 		d.writes = d.writes || token.key == "update" && (next.isName() || next.key == "only") ||
 			token.key == "delete" && next.key == "from" && d.head.key == "with"
-	case token.key == "select" && d.last.key == "(" && len(d.open) == 1 && !inCTE && d.verb != "from":
-		d.satisfied = true
-		if d.verb == "with" {
-			d.verb = "select"
-		}
+	case token.key == "select" && d.last.key == "(" && len(d.open) == d.headDepth+1 && !inCTE && d.verb != "from":
+		d.satisfied = d.verb != "with"
 	}
 }
 
@@ -132,7 +134,7 @@ func (d *draft) trackBlocks(token Token, source *lexer) {
 			d.declaring = false
 		}
 	case "case":
-		if d.last.key != "end" {
+		if d.last.key != "end" && d.last.key != "as" {
 			d.blocks++
 		}
 	case "end":
@@ -182,15 +184,15 @@ func (d *draft) incomplete(dialect schema.Dialect) error {
 }
 
 func (d *draft) endsEarly(dialect schema.Dialect) bool {
-	switch {
-	case d.last.key == ",":
-		// DuckDB allows a comma at the end of GROUP BY and of a list of columns.
+	switch d.last.key {
+	case ",", "%":
+		// DuckDB allows a comma at the end of a list, and LIMIT 10%.
 		return dialect != schema.DialectDuckDB
-	case d.last.key == "*":
+	case "*":
 		return d.beforeLast.Kind == Number || d.beforeLast.key == ")" || d.beforeLast.key == "select" && d.verb != "from"
-	case d.last.key == "all":
+	case "all":
 		return d.beforeLast.has(setOperator)
-	case d.last.key == "left", d.last.key == "right":
+	case "left", "right":
 		return d.beforeLast.key != "as"
 	}
 	return d.last.has(unfinished) && (d.last.Kind == Symbol || d.beforeLast.key != "as")

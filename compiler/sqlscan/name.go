@@ -103,5 +103,7 @@ func (w *walker) addQuoted(name *dottedName, segment string) {
 		name.segments, name.dynamic, w.Placeholders = nil, true, true
 		return
 	}
-	name.segments = append(name.segments, segment)
+	if segment != "" {
+		name.segments = append(name.segments, segment)
+	}
 }

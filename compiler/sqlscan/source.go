@@ -1,6 +1,7 @@
 package sqlscan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/datus/datus/schema"
@@ -158,8 +159,8 @@ type aliasKey struct {
 // indexAliases gives the index of the first source with each alias in each block.
 func (w *walker) indexAliases() map[aliasKey]int {
 	aliases := make(map[aliasKey]int, len(w.sources))
-	for i := len(w.sources) - 1; i >= 0; i-- {
-		aliases[aliasKey{w.sources[i].block, w.sources[i].alias}] = i
+	for i, item := range slices.Backward(w.sources) {
+		aliases[aliasKey{item.block, item.alias}] = i
 	}
 	return aliases
 }

@@ -12,6 +12,8 @@ const (
 	MaxNesting = 1000
 	// MaxQueryBytes is the longest that a query may be. Other statements have no limit.
 	MaxQueryBytes = 2 << 20
+	// MaxStatements is the most statements that a script may hold.
+	MaxStatements = 200_000
 )
 
 // Statement is one statement of a script, or one command to a client such as psql.
@@ -30,7 +32,7 @@ type Statement struct {
 type Error struct {
 	Offset  int
 	Message string
-	// Limit is set if the text may be valid, but is past MaxNesting or MaxQueryBytes.
+	// Limit is set if the text may be valid, but is past one of the limits.
 	Limit bool
 }
 
@@ -45,6 +47,9 @@ func Split(text string, dialect schema.Dialect) ([]Statement, error) {
 		token := splitter.next()
 		if err := splitter.take(token); err != nil {
 			return nil, err
+		}
+		if len(splitter.statements) > MaxStatements {
+			return nil, &Error{Offset: token.Offset, Message: fmt.Sprintf("there are more than %d statements", MaxStatements), Limit: true}
 		}
 		if token.Kind == 0 {
 			return splitter.statements, nil
@@ -65,6 +70,12 @@ type splitter struct {
 }
 
 func (s *splitter) take(token Token) error {
+	if strings.HasPrefix(token.Text, "```") && s.startsLine(token.Offset) {
+		// A Markdown fence, as left around SQL that was pasted from a page or a chat.
+		s.offset = token.Offset
+		s.skipLine()
+		return s.terminate()
+	}
 	switch token.Kind {
 	case 0:
 		return s.finish()

@@ -27,6 +27,8 @@ func TestStatementBoundaries(t *testing.T) {
 			"{# a; b #}\n«{{ config(x=';') }}\n{% set y = 1 %}\nselect 1 {% if y %} from (a {% else %} from (b {% endif %})»",
 			"«{% if x %}\nselect 1\n{% else %}\nselect 2\n{% endif %}»",
 			"‹{% macro m() %} select 1; select 2 {% endmacro %}›",
+			"«(with x as (select 1)\nselect 2)»; «with x as (select 1)\n((select 2) union (select 3))»",
+			"```sql\n«select 1»\n```\n```\n«select 2»;\n```\n",
 			"‹Question 1›\n«select 1»",
 		},
 		"sqlite": {
@@ -72,9 +74,10 @@ func TestStatementBoundaries(t *testing.T) {
 			"‹create temp function f(x int64) as (x + 1)›; «from t\n|> select a\n|> select b»",
 		},
 		"snowflake": {
+			"«with x (select 1)\nselect 2»",
 			"‹!set x=1›\n// it's\n«select $$a;b$$»; ‹create procedure p() returns int as declare x int; begin select 1; end›; «select 2»",
 		},
-		"duckdb": {"«from t\nselect a, b,»; «pivot t on a»; «select 1\nunion all by name\nselect 2»; «select [1, 2]»"},
+		"duckdb": {"«from t\nselect a, b,»; «pivot t on a»; «select 1\nunion all by name\nselect 2»; «select [1, 2] limit 10%»"},
 		"hive":   {"‹set a.b=c›; ‹add jar /x/y.jar›; ‹from t\ninsert overwrite table a\nselect x\ninsert into b\nselect y›; «select 1»"},
 		"trino":  {"‹set session a = 1›; «with function f(x int) returns int return x\nselect f(1)»; «select '\\'»"},
 	} {
@@ -151,6 +154,13 @@ func TestLengthHasALimit(t *testing.T) {
 
 	_, err = sqlscan.Split("insert into u "+query, "")
 	assert.NoError(t, err)
+}
+
+func TestStatementsHaveALimit(t *testing.T) {
+	_, err := sqlscan.Split(strings.Repeat("a;", sqlscan.MaxStatements+1), "")
+	var failure *sqlscan.Error
+	require.ErrorAs(t, err, &failure)
+	assert.True(t, failure.Limit)
 }
 
 func TestNestingHasALimit(t *testing.T) {

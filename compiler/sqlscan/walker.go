@@ -58,7 +58,7 @@ const (
 const (
 	noBlock = -1
 	// bytesPerToken is a low guess, for sizing the list of tokens.
-	bytesPerToken = 4
+	bytesPerToken = 3
 )
 
 func newWalker(sql string, dialect schema.Dialect) *walker {

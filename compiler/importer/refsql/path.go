@@ -9,12 +9,13 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/datus/datus/schema"
 )
 
 const (
-	// longestSlug is in bytes, so that scripts with denser letters get fewer.
+	// longestSlug is in columns, of which an East Asian letter takes two.
 	longestSlug  = 48
 	digestLength = 6
 )
@@ -93,14 +94,26 @@ func slug(title string) string {
 	title = strings.ReplaceAll(strings.ReplaceAll(norm.NFKC.String(title), "'", ""), "’", "")
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !isAlphanumeric(r) && !unicode.IsMark(r) })
 	whole := strings.Join(words, "_")
-	if len(whole) <= longestSlug {
+	if len(whole) <= longestSlug || firstColumns(whole, longestSlug) == whole {
 		return whole
 	}
-	start := strings.ToValidUTF8(whole[:longestSlug-digestLength], "")
+	start := firstColumns(whole, longestSlug-digestLength-1)
 	if end := strings.LastIndexByte(start, '_'); end > len(start)/2 {
 		start = start[:end]
 	}
 	return start + "_" + digest(whole)
+}
+
+func firstColumns(text string, columns int) string {
+	for offset, letter := range text {
+		if columns--; width.LookupRune(letter).Kind() == width.EastAsianWide {
+			columns--
+		}
+		if columns < 0 {
+			return text[:offset]
+		}
+	}
+	return text
 }
 
 func digest(text string) string {

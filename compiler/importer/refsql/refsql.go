@@ -82,6 +82,7 @@ func (r *reader) records() []*schema.Record {
 	paths := r.paths()
 	records := make([]*schema.Record, len(r.queries))
 	for i, query := range r.queries {
+		r.checkQuotes(query)
 		records[i] = &schema.Record{
 			Kind:       schema.KindReferenceSQL,
 			Path:       paths[i],
@@ -93,6 +94,22 @@ func (r *reader) records() []*schema.Record {
 		}
 	}
 	return records
+}
+
+// checkQuotes warns of the quotes that word processors put in, which make a
+// string look like names.
+func (r *reader) checkQuotes(q query) {
+	const curlyQuotes = "‘’“”"
+	if !strings.Contains(q.sql, curlyQuotes[:2]) { // all four begin with the same bytes
+		return
+	}
+	for token := range sqlscan.Tokens(q.sql, r.dialect) {
+		if token.Kind == sqlscan.Word && strings.ContainsAny(token.Text, curlyQuotes) {
+			r.report(schema.Warningf(schema.CodeSyntax, q.origin, "the query has curly quotes outside any string").
+				WithDetail(`A database does not read them as quotes. Replace them with ' or ".`))
+			return
+		}
+	}
 }
 
 func (q *query) body() string {
@@ -135,7 +152,7 @@ func (r *reader) addValue(about description, text string, origin schema.Position
 
 func (r *reader) scanProblem(failure *sqlscan.Error, at schema.Position) schema.Diagnostic {
 	if failure.Limit {
-		return schema.Errorf(schema.CodeLimit, at, "%s", failure.Message).WithDetail("Simplify the query, or keep it out of reference_sql.")
+		return schema.Errorf(schema.CodeLimit, at, "%s", failure.Message).WithDetail("Break the SQL up, or keep it out of reference_sql.")
 	}
 	dialect := "The namespace has no dialect; set one if this SQL is valid."
 	if r.dialect != "" {

@@ -7,6 +7,8 @@ import (
 	"github.com/datus/datus/schema"
 )
 
+const maxRows = 200_000
+
 // readSheet reads a CSV or TSV file with a question and a query in each row.
 func (r *reader) readSheet() {
 	header, found := r.findHeader()
@@ -17,6 +19,11 @@ func (r *reader) readSheet() {
 	for row := range rows(r.file.Text, header.separator) {
 		if row.broken || row.line > header.line && slices.ContainsFunc(row.cells, isFilled) && !header.isRepeatedBy(row) {
 			entries = append(entries, row)
+		}
+		if len(entries) > maxRows {
+			r.report(schema.Errorf(schema.CodeLimit, r.line(row.line), "the table has more than %d rows", maxRows).
+				WithDetail("Split it into several files."))
+			return
 		}
 	}
 	if len(entries) == 0 {

@@ -68,8 +68,13 @@ func (r *reader) brokenYAML(err error) schema.Diagnostic {
 		return schema.Errorf(schema.CodeLimit, r.line(number), "the YAML is nested too deeply").
 			WithDetail("Flatten the file, or keep it out of reference_sql.")
 	}
-	return schema.Errorf(schema.CodeSyntax, r.line(number), "broken YAML: %s", message).
-		WithDetail(`Look at this line and those below it. Write the query as "sql: |", with its lines indented by spaces.`)
+	advice := `Look at this line and those below it. Write the query as "sql: |", with its lines indented by spaces.`
+	if offset := strings.Index(r.file.Text, ":\u00a0"); offset >= 0 {
+		number, advice = r.file.At(offset).Line, "A no-break space follows the colon on this line. Type a plain space."
+	} else if strings.HasPrefix(r.file.Text, "```") {
+		advice = "Remove the Markdown fence, ```, from around the text."
+	}
+	return schema.Errorf(schema.CodeSyntax, r.line(number), "broken YAML: %s", message).WithDetail(advice)
 }
 
 // expandedSize measures a node without expanding it. Past the limit it stops counting.
