@@ -2,7 +2,6 @@ package schema
 
 import (
 	"crypto/sha256"
-	"slices"
 	"strconv"
 )
 
@@ -34,9 +33,11 @@ type Config struct {
 // Desired is a KB as the declarations want it.
 type Desired struct {
 	*KB
-	// Carry lists the components that KB leaves out, because their records are to
-	// stay as they are stored.
+	// Carry lists the components whose records are to stay as they are stored,
+	// whatever KB holds of them.
 	Carry []Component
+	// Resample asks for new sample rows, even of tables that have not changed.
+	Resample bool
 	// Why says which pattern brings a record, or what keeps it out.
 	Why func(Key) string
 }
@@ -54,13 +55,4 @@ func (kb *KB) Digest() Digest {
 		content = append(content, digest[:]...)
 	}
 	return sha256.Sum256(content)
-}
-
-// Find returns the record with that key, or nil.
-func (kb *KB) Find(key Key) *Record {
-	i, found := slices.BinarySearchFunc(kb.Records, key, func(r *Record, key Key) int { return r.Key().Compare(key) })
-	if !found {
-		return nil
-	}
-	return kb.Records[i]
 }

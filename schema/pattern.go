@@ -120,6 +120,29 @@ func parseQuoted(part *strings.Builder, text, quote string) (rest string, err er
 	return "", fmt.Errorf("its %s is never closed", quote)
 }
 
+// String writes the pattern with no more quotes than it needs.
+func (p Pattern) String() string {
+	segments := make([]string, len(p.Segments))
+	for i, segment := range p.Segments {
+		segments[i] = segment.String()
+	}
+	if p.Exclude {
+		return "!" + strings.Join(segments, ".")
+	}
+	return strings.Join(segments, ".")
+}
+
+// Covers reports whether the pattern fits every path that other fits.
+func (p Pattern) Covers(other Pattern, align Alignment) bool {
+	// No pattern spells out this character, so only a star can fit it.
+	const anything = "\uffff"
+	widest := make(Path, len(other.Segments))
+	for i, segment := range other.Segments {
+		widest[i] = strings.Join(segment.parts, anything)
+	}
+	return p.Matches(widest, align)
+}
+
 // HasWildcard reports whether any segment has a star.
 func (p Pattern) HasWildcard() bool { return slices.ContainsFunc(p.Segments, Segment.HasWildcard) }
 
@@ -134,6 +157,17 @@ func (p Pattern) Matches(path Path, align Alignment) bool {
 		}
 	}
 	return true
+}
+
+// String writes the segment with no more quotes than it needs.
+func (s Segment) String() string {
+	parts := slices.Clone(s.parts)
+	for i, part := range parts {
+		if part != "" || !s.HasWildcard() {
+			parts[i] = QuoteSegment(part)
+		}
+	}
+	return strings.Join(parts, "*")
 }
 
 // HasWildcard reports whether the segment has a star.

@@ -91,3 +91,12 @@ type Attributes struct {
 func SortRecords(records []*Record) {
 	slices.SortStableFunc(records, func(a, b *Record) int { return a.Key().Compare(b.Key()) })
 }
+
+// FindRecord returns the record with that key from sorted records, or nil.
+func FindRecord(records []*Record, key Key) *Record {
+	i, found := slices.BinarySearchFunc(records, key, func(r *Record, key Key) int { return r.Key().Compare(key) })
+	if !found {
+		return nil
+	}
+	return records[i]
+}

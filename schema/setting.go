@@ -72,3 +72,12 @@ func (v Value) MarshalJSON() ([]byte, error) {
 		return []byte(v.Lines[0]), nil
 	}
 }
+
+// Settings lists every field of the policy, under its name in the declarations.
+func (p *Policy) Settings() []Setting {
+	settings := []Setting{{"namespace", TextValue(p.Namespace)}}
+	for _, component := range Components() {
+		settings = append(settings, Setting{component.Field(), Value{Texts(p.Patterns(component)), shapeList}})
+	}
+	return append(settings, Setting{"allow", Value{p.Allow, shapeList}})
+}

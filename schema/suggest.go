@@ -9,7 +9,8 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-const maxSuggestions = 3
+// MaxSuggestions is how many names a "did you mean" offers at most.
+const MaxSuggestions = 3
 
 // Nearest returns the few candidates that are closest to name, ignoring case,
 // or none if none is close enough to be what was meant.
@@ -34,7 +35,7 @@ func Nearest(name string, candidates []string) []string {
 	slices.SortFunc(near, func(a, b scored) int { return cmp.Or(a.distance-b.distance, cmp.Compare(a.name, b.name)) })
 	var names []string
 	for _, candidate := range slices.Compact(near) {
-		if candidate.distance == limit && len(names) < maxSuggestions {
+		if candidate.distance == limit && len(names) < MaxSuggestions {
 			names = append(names, candidate.name)
 		}
 	}

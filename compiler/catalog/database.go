@@ -1,0 +1,157 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/datus/datus/compiler/importer/metadata"
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/schema"
+)
+
+// SnapshotFile names the file that stands in for a namespace's live database.
+func SnapshotFile(namespace string) string { return "snapshots/" + namespace + ".json" }
+
+func (r *Reader) readDatabase(ctx context.Context, namespace *schema.Namespace) []*part {
+	database := namespace.Database
+	key := partKey{importer: string(database.Type)}
+	if database.Type.Live() && r.Offline {
+		return []*part{r.readSnapshot(namespace, key)}
+	}
+	entries, err := r.databaseFiles(database)
+	if err != nil {
+		return []*part{failed(err)}
+	}
+	read := func(key partKey, entries ...source.Entry) *part {
+		return r.Cache.part(key, r.versions(entries), func() *part {
+			from, err := r.databaseSource(database, entries)
+			if err != nil {
+				return failed(err)
+			}
+			return databasePart(metadata.Read(ctx, from))
+		})
+	}
+	switch {
+	case database.Type.Live():
+		key.name, key.live = database.URLEnv.Text, true
+		return []*part{read(key)}
+	case database.Type == schema.DBT:
+		key.name = entries[0].Name
+		return []*part{read(key, entries...)}
+	default:
+		return readEach(ctx, entries, func(entry source.Entry) *part {
+			return read(partKey{importer: key.importer, name: entry.Name}, entry)
+		})
+	}
+}
+
+func databasePart(catalog metadata.Catalog, diagnostics schema.Diagnostics) *part {
+	return &part{records: catalog.Records, dialect: catalog.Dialect, diagnostics: diagnostics}
+}
+
+func (r *Reader) readSnapshot(namespace *schema.Namespace, key partKey) *part {
+	key.name = SnapshotFile(namespace.Name)
+	entry, err := source.Lookup(r.Tree, key.name)
+	if err != nil {
+		return failed(source.Unreadable(key.name, namespace.Database.URLEnv.At, err).
+			WithDetail("Run `datus snapshot` where the database can be reached, and commit the file."))
+	}
+	return r.readText(key, entry, func(file source.File) *part {
+		return databasePart(metadata.DecodeSnapshot(file, namespace.Database.Type))
+	})
+}
+
+// databaseFiles lists the files of a database. A live one has none.
+func (r *Reader) databaseFiles(database *schema.Database) ([]source.Entry, error) {
+	switch {
+	case database.Type.Live():
+		return nil, nil
+	case database.Type == schema.DBT:
+		return r.dbtFiles(database.Path)
+	default:
+		return source.Find(r.Tree, database.Path, isDatabase)
+	}
+}
+
+// isDatabase keeps a wide glob from taking in journals, or the KBs themselves.
+func isDatabase(name string) bool {
+	return !doublestar.MatchUnvalidated("**/{*-wal,*-shm,*-journal,*.wal,sub_agents/*/*}", name)
+}
+
+func (r *Reader) dbtFiles(folder schema.Declared) ([]source.Entry, error) {
+	var entries []source.Entry
+	for i, artifact := range []string{"manifest.json", "catalog.json"} {
+		name := path.Join(filepath.ToSlash(folder.Text), artifact)
+		entry, err := source.Lookup(r.Tree, name)
+		if optional := i > 0; optional && errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, source.Unreadable(name, folder.At, err).
+				WithDetail("The path is dbt's target folder; `dbt docs generate` fills it.")
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
+
+// versions describes the files whose change changes a database: its own, and
+// the write-ahead logs that hold what is not yet in them.
+func (r *Reader) versions(entries []source.Entry) []fs.FileInfo {
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		files = append(files, entry.Info)
+		for _, suffix := range []string{"-wal", ".wal"} {
+			if log, err := r.Tree.Stat(entry.Name + suffix); err == nil && log.Size() > 0 {
+				files = append(files, log)
+			}
+		}
+	}
+	return files
+}
+
+func (r *Reader) databaseSource(database *schema.Database, entries []source.Entry) (metadata.Source, error) {
+	from := metadata.Source{Type: database.Type, At: database.Path.At}
+	if database.Type.Live() {
+		from.At, from.URL = database.URLEnv.At, r.Getenv(database.URLEnv.Text)
+		if from.URL == "" {
+			return from, schema.Errorf(schema.CodeSource, from.At, "the environment variable %s is not set", database.URLEnv.Text).
+				WithDetail("Set it to the database's URL, or plan from a snapshot with --offline.")
+		}
+	}
+	for _, entry := range entries {
+		if !entry.Info.Mode().IsRegular() {
+			return from, schema.Errorf(schema.CodeSource, from.At, "%s is not a regular file", entry.Name)
+		}
+		if slices.Contains([]string{".sql", ".json"}, source.Extension(entry.Name)) {
+			if err := source.CheckLink(r.Tree, entry); err != nil {
+				return from, err
+			}
+		}
+		located, err := r.Tree.Locate(entry.Name)
+		if err != nil {
+			return from, source.Unreadable(entry.Name, from.At, err)
+		}
+		from.Files = append(from.Files, metadata.File{Name: entry.Name, Path: located})
+	}
+	return from, nil
+}
+
+// Connect opens a session on a database, to take samples or compile queries.
+func (r *Reader) Connect(ctx context.Context, database *schema.Database) (*metadata.Session, error) {
+	entries, err := r.databaseFiles(database)
+	if err != nil {
+		return nil, err
+	}
+	from, err := r.databaseSource(database, entries)
+	if err != nil {
+		return nil, err
+	}
+	return metadata.Connect(ctx, from)
+}

@@ -1,0 +1,158 @@
+// Package catalog owns what a namespace's sources hold now. It runs the
+// importers, each source once, and indexes their records so that patterns and
+// table names are looked up rather than scanned for.
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/datus/datus/schema"
+)
+
+// Section is one component of a namespace's catalog. It is safe for concurrent use.
+type Section struct {
+	// Records is sorted by key. It is incomplete when Diagnostics has errors.
+	Records     []*schema.Record
+	Diagnostics schema.Diagnostics
+	// Skipped lists the files with statements that are not queries.
+	Skipped []Skip
+	// Dialect is the one that the database reports.
+	Dialect schema.Dialect
+
+	align schema.Alignment
+	// pickable is the records that patterns pick from: all but semantic models.
+	pickable []*schema.Record
+	// levels holds, for each position from the aligned end, the records sorted by
+	// their folded segment there.
+	levels   func() [][]posting
+	names    func() map[string][]*schema.Record
+	matches  memo[string, []*schema.Record]
+	columns  memo[string, bool]
+	variants memo[variantKey, *schema.Record]
+}
+
+// Skip counts the statements in a file that are not queries.
+type Skip struct {
+	File       string `json:"file"`
+	Statements int    `json:"statements"`
+}
+
+type posting struct {
+	segment string
+	record  int
+}
+
+// NewSection indexes the records of a component, which it sorts in place. Two
+// records with one path are an error.
+func NewSection(component schema.Component, records []*schema.Record) *Section {
+	schema.SortRecords(records)
+	section := &Section{align: component.Kind().Alignment(), Records: records[:0]}
+	for _, record := range records {
+		if last := len(section.Records) - 1; last >= 0 && section.Records[last].Key() == record.Key() {
+			section.Diagnostics = append(section.Diagnostics, duplicate(section.Records[last], record))
+			continue
+		}
+		section.Records = append(section.Records, record)
+		if record.Kind == component.Kind() {
+			section.pickable = append(section.pickable, record)
+		}
+	}
+	section.levels = sync.OnceValue(section.indexLevels)
+	section.names = sync.OnceValue(section.indexNames)
+	return section
+}
+
+func duplicate(first, second *schema.Record) schema.Diagnostic {
+	return schema.Errorf(schema.CodeDuplicate, second.Origin, "%s %s is defined twice", second.Kind, second.Path).
+		WithDetail("The other is at "+first.Origin.String()+".", "Rename or remove one of them.")
+}
+
+func (s *Section) indexLevels() [][]posting {
+	var levels [][]posting
+	for i, record := range s.pickable {
+		for level := range record.Path {
+			if level == len(levels) {
+				levels = append(levels, make([]posting, 0, len(s.pickable)-i))
+			}
+			segment := record.Path[s.align.Level(level, len(record.Path))]
+			levels[level] = append(levels[level], posting{schema.Fold(segment), i})
+		}
+	}
+	for _, postings := range levels {
+		slices.SortFunc(postings, func(a, b posting) int { return cmp.Or(strings.Compare(a.segment, b.segment), a.record-b.record) })
+	}
+	return levels
+}
+
+// Find returns the record with that key, or nil.
+func (s *Section) Find(key schema.Key) *schema.Record { return schema.FindRecord(s.Records, key) }
+
+// Match returns, sorted, the records that the pattern fits, ignoring case and
+// whether it excludes. The caller must not change the result.
+func (s *Section) Match(pattern schema.Pattern) []*schema.Record {
+	if !pattern.HasWildcard() {
+		return s.match(pattern)
+	}
+	return s.matches.get(pattern.String(), func() []*schema.Record { return s.match(pattern) })
+}
+
+func (s *Section) match(pattern schema.Pattern) []*schema.Record {
+	levels := s.levels()
+	if len(pattern.Segments) > len(levels) {
+		return nil
+	}
+	// Only the records under the most selective segment need to be tried.
+	candidates := levels[0]
+	for level := range pattern.Segments {
+		segment := pattern.Segments[s.align.Level(level, len(pattern.Segments))]
+		if narrower := within(levels[level], segment); len(narrower) < len(candidates) {
+			candidates = narrower
+		}
+	}
+	var indexes []int
+	for _, candidate := range candidates {
+		if pattern.Matches(s.pickable[candidate.record].Path, s.align) {
+			indexes = append(indexes, candidate.record)
+		}
+	}
+	slices.Sort(indexes)
+	matches := make([]*schema.Record, len(indexes))
+	for i, index := range indexes {
+		matches[i] = s.pickable[index]
+	}
+	return matches
+}
+
+// within narrows sorted postings to those that start as the segment does.
+func within(postings []posting, segment schema.Segment) []posting {
+	prefix := schema.Fold(segment.Prefix())
+	postings = postings[sort.Search(len(postings), func(i int) bool { return postings[i].segment >= prefix }):]
+	return postings[:sort.Search(len(postings), func(i int) bool {
+		rest, found := strings.CutPrefix(postings[i].segment, prefix)
+		return !found || rest != "" && !segment.HasWildcard()
+	})]
+}
+
+// memo remembers a result for each key, and works each out once.
+type memo[K comparable, V any] struct {
+	mutex   sync.Mutex
+	results map[K]func() V
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	m.mutex.Lock()
+	result, known := m.results[key]
+	if !known {
+		if m.results == nil {
+			m.results = map[K]func() V{}
+		}
+		result = sync.OnceValue(compute)
+		m.results[key] = result
+	}
+	m.mutex.Unlock()
+	return result()
+}

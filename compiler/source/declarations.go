@@ -1,0 +1,43 @@
+package source
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/datus/datus/schema"
+)
+
+// The file that makes a folder a project, and the folder of further declarations.
+const (
+	ProjectFile    = "datus.cue"
+	SubagentFolder = "subagents"
+)
+
+// IsProject reports whether the tree has a project file.
+func IsProject(tree Tree) bool {
+	_, err := tree.Stat(ProjectFile)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Declarations reads the project's CUE files: those in its folder, and all below
+// SubagentFolder.
+func Declarations(tree Tree) ([]File, schema.Diagnostics) {
+	if !IsProject(tree) {
+		return nil, schema.Diagnostics{schema.Errorf(schema.CodeDeclaration, schema.Position{}, "there is no %s in this folder", ProjectFile).
+			WithDetail("Run `datus init` to start a project, or name its folder with -C.")}
+	}
+	walk := walker{tree: tree, glob: "{*.[cC][uU][eE]," + SubagentFolder + "}", accept: func(name string) bool {
+		return Extension(name) == ".cue"
+	}}
+	if err := walk.folder(".", nil, nil, false); err != nil {
+		return nil, schema.Diagnose(err)
+	}
+	var files []File
+	var diagnostics schema.Diagnostics
+	for _, entry := range walk.found {
+		file, err := Read(tree, entry)
+		files = append(files, file)
+		diagnostics = append(diagnostics, schema.Diagnose(err)...)
+	}
+	return files, diagnostics
+}

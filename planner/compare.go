@@ -1,0 +1,65 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/datus/datus/schema"
+)
+
+// compare fills in how After differs from Before. why may be nil.
+func (c *Change) compare(why func(schema.Key) string) {
+	before, after := cmp.Or(c.Before, &schema.KB{}), cmp.Or(c.After, &schema.KB{})
+	if c.After != nil {
+		c.Config = compareSettings(before.Config.Settings(), after.Config.Settings())
+	}
+	if before.Config.Namespace == after.Config.Namespace {
+		c.compareRecords(before.Records, after.Records)
+	} else {
+		// The same path in another namespace is another record.
+		c.compareRecords(before.Records, nil)
+		c.compareRecords(nil, after.Records)
+		slices.SortStableFunc(c.Records, func(a, b RecordChange) int { return a.Compare(b.Key) })
+	}
+	for i := range c.Records {
+		record := &c.Records[i]
+		switch {
+		case why == nil, record.Action == ChangeRecord:
+		case record.Action == RemoveRecord && before.Config.Namespace != after.Config.Namespace:
+			record.Why = "in namespace " + before.Config.Namespace
+		default:
+			record.Why = why(record.Key)
+		}
+	}
+}
+
+// compareSettings takes two lists of the same fields.
+func compareSettings(before, after []schema.Setting) []ConfigChange {
+	var changes []ConfigChange
+	for i, setting := range after {
+		if !slices.Equal(before[i].Value.Lines, setting.Value.Lines) {
+			changes = append(changes, ConfigChange{setting.Field, before[i].Value, setting.Value})
+		}
+	}
+	return changes
+}
+
+// compareRecords merges two lists that are sorted by key.
+func (c *Change) compareRecords(before, after []*schema.Record) {
+	for len(before) > 0 || len(after) > 0 {
+		switch {
+		case len(after) == 0 || len(before) > 0 && before[0].Key().Compare(after[0].Key()) < 0:
+			c.Records = append(c.Records, RecordChange{Key: before[0].Key(), Action: RemoveRecord, Before: before[0]})
+			before = before[1:]
+		case len(before) == 0 || before[0].Key() != after[0].Key():
+			c.Records = append(c.Records, RecordChange{Key: after[0].Key(), Action: AddRecord, After: after[0]})
+			after = after[1:]
+		case before[0].Digest() != after[0].Digest():
+			c.Records = append(c.Records, RecordChange{Key: after[0].Key(), Action: ChangeRecord, Before: before[0], After: after[0]})
+			before, after = before[1:], after[1:]
+		default:
+			c.Unchanged++
+			before, after = before[1:], after[1:]
+		}
+	}
+}

@@ -1,0 +1,109 @@
+package kb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/datus/datus/schema"
+)
+
+const (
+	lockFile = ".lock"
+	// holderFile is apart from the lock because Windows lets nobody read a locked file.
+	holderFile = ".lock.holder"
+	ignoreFile = ".gitignore"
+	lockRetry  = 10 * time.Millisecond
+	// holderGrace is how long a writer may take between locking and saying who it is.
+	holderGrace = time.Second
+)
+
+// ignoreRules names what is ours rather than "*": the folder may hold a user's files too.
+const ignoreRules = "/" + ignoreFile + "\n/" + lockFile + "*\n/" + subagentsFolder + "/\n"
+
+// Writer is the right to change a store. The operating system takes it back when
+// the process dies, so there is never a lock to break.
+type Writer struct {
+	store *Store
+	lock  *flock.Flock
+}
+
+// Lock makes the caller the store's one writer, waiting up to timeout for
+// another to finish, and sweeps away what a killed one left. purpose is shown to
+// those who are refused meanwhile. Errors are diagnostics.
+func (s *Store) Lock(ctx context.Context, purpose string, timeout time.Duration) (*Writer, error) {
+	if err := s.Disk.MkdirAll(s.Folder("")); err != nil {
+		return nil, failure("create the KB folder", err)
+	}
+	writer := &Writer{s, flock.New(filepath.Join(s.Dir, lockFile), flock.SetPermissions(0o666))}
+	if err := writer.acquire(ctx, timeout); err != nil {
+		return nil, err
+	}
+	if err := writer.prepare(purpose); err != nil {
+		return nil, errors.Join(failure("write to the KB folder", err), writer.Unlock())
+	}
+	return writer, nil
+}
+
+func (w *Writer) acquire(ctx context.Context, timeout time.Duration) error {
+	for start := time.Now(); ; {
+		locked, err := w.lock.TryLock()
+		if err != nil {
+			return failure("lock the KB folder", err)
+		}
+		if locked {
+			return nil
+		}
+		if overdue := time.Since(start) - timeout; overdue >= 0 {
+			holder, _ := os.ReadFile(filepath.Join(w.store.Dir, holderFile))
+			if name, whole := strings.CutSuffix(string(holder), "\n"); whole {
+				return lockedBy(name)
+			}
+			if overdue > holderGrace {
+				return lockedBy("another process")
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(lockRetry):
+		}
+	}
+}
+
+func lockedBy(holder string) error {
+	return schema.Errorf(schema.CodeLocked, schema.Position{}, "the KBs are locked by %.200s", holder).
+		WithDetail("Try again when it has finished, or wait for it with --lock-timeout. The lock ends with that process.")
+}
+
+func (w *Writer) prepare(purpose string) error {
+	disk, staging := w.store.Disk, w.store.Folder(stagingFolder)
+	host, _ := os.Hostname() // The process is named well enough without it.
+	holder := fmt.Sprintf("%s (pid %d on %s, since %s)\n", purpose, os.Getpid(), host, time.Now().Format(time.RFC3339))
+	holderPath := filepath.Join(w.store.Dir, holderFile)
+	if err := errors.Join(disk.RemoveAll(staging), disk.Remove(holderPath)); err != nil {
+		return err
+	}
+	if err := disk.WriteFile(holderPath, []byte(holder)); err != nil {
+		return err
+	}
+	ignore := filepath.Join(w.store.Dir, ignoreFile)
+	info, err := os.Lstat(ignore)
+	// An empty one is what a kill or a full disk leaves.
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return errors.Join(disk.WriteFile(ignore, []byte(ignoreRules)), disk.Sync(w.store.Dir))
+	}
+	return err
+}
+
+// Unlock gives the store up.
+func (w *Writer) Unlock() error {
+	return errors.Join(w.store.Disk.Remove(filepath.Join(w.store.Dir, holderFile)), w.lock.Unlock())
+}

@@ -1,0 +1,160 @@
+package kb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/datus/datus/schema"
+)
+
+// Condition is the state in which a KB's folder is found.
+type Condition int
+
+// The conditions. Only a Foreign folder is not the project's to change.
+const (
+	Intact Condition = iota
+	// Deleted is a folder of the project's whose KB file is gone.
+	Deleted
+	Damaged
+	Foreign
+	vacant
+)
+
+// Entry is what is found under one name.
+type Entry struct {
+	Name      string
+	Condition Condition
+	// Reason says why the KB is not Intact, and Remedy how to free a Foreign name.
+	Reason, Remedy string
+	// Checksum identifies the file's bytes.
+	Checksum string
+	// Digest is that of an Intact KB's content, and KB the content, once loaded.
+	Digest schema.Digest
+	KB     *schema.KB
+}
+
+// Names lists the folders of the store, whoever owns them.
+func (s *Store) Names() ([]string, error) {
+	children, err := os.ReadDir(s.Folder(""))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, failure("read the KB folder", err)
+	}
+	var names []string
+	for _, child := range children {
+		if schema.ValidName(child.Name()) {
+			names = append(names, child.Name())
+		}
+	}
+	return names, nil
+}
+
+// Scan checks every byte of every KB of the project. It writes nothing and takes no lock.
+func (s *Store) Scan(ctx context.Context) ([]Entry, error) {
+	names, err := s.Names()
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(names))
+	workers := runtime.GOMAXPROCS(0)
+	var group errgroup.Group
+	for worker := range workers {
+		group.Go(func() error {
+			buffer := make([]byte, 128<<10)
+			for i := worker; i < len(names) && ctx.Err() == nil; i += workers {
+				entry, err := s.check(names[i], buffer)
+				if err != nil {
+					return failure("read the KB of "+names[i], err)
+				}
+				entry.Name = names[i]
+				entries[i] = entry
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(entries, func(entry Entry) bool { return entry.Condition == vacant }), nil
+}
+
+func (s *Store) check(name string, buffer []byte) (Entry, error) {
+	folder := s.Folder(name)
+	unknown := Entry{
+		Condition: Foreign, Reason: "it is not a KB that datus made",
+		Remedy: "Move it away, or choose another kb_dir or another name for the subagent.",
+	}
+	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
+		return goneOr(unknown, err)
+	}
+	children, err := os.ReadDir(folder)
+	if err != nil || len(children) == 0 {
+		return goneOr(Entry{Condition: vacant}, err)
+	}
+	files := map[string]fs.DirEntry{}
+	for _, child := range children {
+		files[child.Name()] = child
+	}
+	if files[ownerFile] == nil || !files[ownerFile].Type().IsRegular() || files[kbFile] != nil && files[kbFile].IsDir() {
+		return unknown, nil
+	}
+	owner, err := os.ReadFile(filepath.Join(folder, ownerFile))
+	if name := strings.TrimSpace(string(owner)); err != nil || name != strings.TrimSpace(s.Project) {
+		return goneOr(Entry{
+			Condition: Foreign, Reason: fmt.Sprintf("it belongs to project %.100q", name),
+			Remedy: fmt.Sprintf("Choose another kb_dir or another name for the subagent. If this project was renamed, "+
+				"write %s into the file %s there.", s.Project, ownerFile),
+		}, err)
+	}
+	if files[kbFile] == nil {
+		return Entry{Condition: Deleted, Reason: "its KB file was deleted"}, nil
+	}
+	if !files[kbFile].Type().IsRegular() {
+		return Entry{Condition: Damaged, Reason: "its file was replaced by a link or a device"}, nil
+	}
+	entry, err := inspectFile(s.File(name), buffer)
+	if entry.Condition == Intact && (hasContent(files[kbFile+"-wal"]) || hasContent(files[kbFile+"-journal"])) {
+		entry.Condition, entry.Reason = Damaged, "a journal beside its file holds edits"
+	}
+	return goneOr(entry, err)
+}
+
+func inspectFile(path string, buffer []byte) (Entry, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Entry{}, err
+	}
+	defer file.Close()
+	// The wrapper hides WriteTo, which would copy through a new buffer of its own.
+	return inspect(struct{ io.Reader }{file}, buffer)
+}
+
+func hasContent(file fs.DirEntry) bool {
+	if file == nil {
+		return false
+	}
+	info, err := file.Info()
+	return err == nil && info.Size() > 0
+}
+
+// goneOr allows for a writer that destroys a KB while it is being checked.
+func goneOr(entry Entry, err error) (Entry, error) {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Entry{Condition: vacant}, nil
+	}
+	return entry, err
+}
+
+// failure words an error of the file system.
+func failure(attempt string, err error) schema.Diagnostic {
+	return schema.Errorf(schema.CodeKB, schema.Position{}, "cannot %s: %v", attempt, err)
+}

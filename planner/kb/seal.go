@@ -1,0 +1,93 @@
+package kb
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/datus/datus/schema"
+)
+
+// Format is the version of the KB format, kept in PRAGMA user_version.
+const Format = 1
+
+// A KB vouches for itself with a seal: the digest of its content, then a checksum
+// of all its other bytes, both in hex. The seal is the only row of the first
+// table, which SQLite puts at the very end of the second page. So a plan finds
+// any change to a file, and learns what it holds, without opening it in SQLite.
+const (
+	pageSize       = 4096
+	headLength     = 2 * pageSize
+	checksumLength = 32
+	digestLength   = 2 * len(schema.Digest{})
+	checksumOffset = headLength - checksumLength
+	sealOffset     = checksumOffset - digestLength
+
+	// From SQLite's description of its file header.
+	sqliteMagic       = "SQLite format 3\x00"
+	pageCountOffset   = 28
+	userVersionOffset = 60
+)
+
+// unsealed is the seal's row until the file is complete.
+func unsealed(digest schema.Digest) string {
+	return hex.EncodeToString(digest[:]) + string(bytes.Repeat([]byte{'-'}, checksumLength))
+}
+
+// seal writes the checksum into a finished file.
+func seal(file []byte, digest schema.Digest) error {
+	if len(file) < headLength || string(file[sealOffset:headLength]) != unsealed(digest) {
+		return errors.New("SQLite did not put the seal at the end of the second page")
+	}
+	sum, _, err := checksum(file[:headLength], bytes.NewReader(file[headLength:]), nil)
+	copy(file[checksumOffset:], sum)
+	return err
+}
+
+// checksum covers all of a file but the checksum's own place. It guards against
+// accidents and edits, not forgery: whoever may write the file could seal it anew.
+func checksum(head []byte, rest io.Reader, buffer []byte) (sum string, size int64, err error) {
+	hasher := xxh3.New()
+	_, _ = hasher.Write(head[:min(len(head), checksumOffset)]) // A hash takes any write.
+	size, err = io.CopyBuffer(hasher, rest, buffer)
+	bytes := hasher.Sum128().Bytes()
+	return hex.EncodeToString(bytes[:]), size + int64(len(head)), err
+}
+
+// inspect judges a KB file by its bytes.
+func inspect(file io.Reader, buffer []byte) (Entry, error) {
+	head := make([]byte, headLength)
+	length, err := io.ReadFull(file, head)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return Entry{}, err
+	}
+	sum, size, err := checksum(head[:length], file, buffer)
+	if err != nil {
+		return Entry{}, err
+	}
+	entry := Entry{Condition: Damaged, Checksum: sum}
+	format := int32(binary.BigEndian.Uint32(head[userVersionOffset:]))
+	_, digestErr := hex.Decode(entry.Digest[:], head[sealOffset:checksumOffset])
+	switch {
+	case size == 0:
+		entry.Reason = "its file is empty"
+	case !bytes.HasPrefix(head, []byte(sqliteMagic)):
+		entry.Reason = "its file is damaged: it is not a SQLite database"
+	case format > Format:
+		entry.Condition = Foreign
+		entry.Reason = fmt.Sprintf("it has format %d, newer than the %d of this datus", format, Format)
+		entry.Remedy = "Upgrade datus, or delete the folder to have it built again."
+	case size < headLength || size < pageSize*int64(binary.BigEndian.Uint32(head[pageCountOffset:])):
+		entry.Reason = "its file is damaged: it is truncated"
+	case digestErr != nil || string(head[checksumOffset:]) != sum:
+		entry.Reason = "its file was edited or damaged after it was built"
+	default:
+		entry.Condition = Intact
+	}
+	return entry, nil
+}

@@ -1,0 +1,132 @@
+// Package planner owns the step from the KBs that are to the KBs that should
+// be: Diff, a pure function, gives a Plan, and Apply carries it out.
+package planner
+
+import (
+	"slices"
+
+	"github.com/datus/datus/schema"
+)
+
+// Plan is the changes that make the stored KBs the desired ones.
+type Plan struct {
+	// Changes is sorted by name.
+	Changes []Change
+	// Policies is set only in a plan against another commit.
+	Policies []PolicyChange
+	// Against identifies the stored KBs that the plan was made for.
+	Against schema.Digest
+}
+
+// Action is what happens to a subagent's KB.
+type Action string
+
+// The actions. Replace is for a KB that is damaged or was edited.
+const (
+	Create  Action = "create"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Delete  Action = "delete"
+)
+
+// Change is what happens to one subagent.
+type Change struct {
+	Name   string
+	Action Action
+	// Reason explains an action that the other fields do not.
+	Reason string
+	// Before is nil where nothing is stored that can be trusted; After, for Delete.
+	Before, After *schema.KB
+	Config        []ConfigChange
+	Records       []RecordChange
+	// Unchanged counts the records that stay as they are.
+	Unchanged int
+
+	// folder is the name under which the KB is stored now, if it is.
+	folder   string
+	resample bool
+}
+
+// ConfigChange is a setting that changes.
+type ConfigChange struct {
+	Field  string       `json:"field"`
+	Before schema.Value `json:"before"`
+	After  schema.Value `json:"after"`
+}
+
+// RecordAction is what happens to a record.
+type RecordAction string
+
+// The actions on a record.
+const (
+	AddRecord    RecordAction = "add"
+	ChangeRecord RecordAction = "change"
+	RemoveRecord RecordAction = "remove"
+)
+
+// RecordChange is a record that is added, changed or removed.
+type RecordChange struct {
+	schema.Key
+	Action        RecordAction
+	Before, After *schema.Record
+	// Why says which pattern adds the record, or what removes it.
+	Why string
+}
+
+// Summary is the totals of a plan.
+type Summary struct {
+	Subagents struct {
+		Add     int `json:"add"`
+		Change  int `json:"change"`
+		Destroy int `json:"destroy"`
+	} `json:"subagents"`
+	Records RecordCounts `json:"records"`
+}
+
+// RecordCounts counts changes to records.
+type RecordCounts struct {
+	Add    int `json:"add"`
+	Change int `json:"change"`
+	Remove int `json:"remove"`
+}
+
+// Count adds changes to the counts.
+func (c *RecordCounts) Count(changes ...RecordChange) {
+	for _, change := range changes {
+		switch change.Action {
+		case AddRecord:
+			c.Add++
+		case ChangeRecord:
+			c.Change++
+		case RemoveRecord:
+			c.Remove++
+		}
+	}
+}
+
+// Empty reports whether there is nothing to do or to review.
+func (p *Plan) Empty() bool { return len(p.Changes) == 0 && len(p.Policies) == 0 }
+
+// Summary adds the plan up. A replaced KB counts as changed.
+func (p *Plan) Summary() Summary {
+	var summary Summary
+	for _, change := range p.Changes {
+		switch change.Action {
+		case Create:
+			summary.Subagents.Add++
+		case Delete:
+			summary.Subagents.Destroy++
+		case Update, Replace:
+			summary.Subagents.Change++
+		}
+		summary.Records.Count(change.Records...)
+	}
+	return summary
+}
+
+// Withhold takes the changes with that action out of the plan, and returns them.
+func (p *Plan) Withhold(action Action) []Change {
+	withheld := slices.DeleteFunc(slices.Clone(p.Changes), func(change Change) bool { return change.Action != action })
+	p.Changes = slices.DeleteFunc(p.Changes, func(change Change) bool { return change.Action == action })
+	return withheld
+}

@@ -1,0 +1,55 @@
+package planner
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/datus/datus/planner/kb"
+	"github.com/datus/datus/schema"
+)
+
+// Read checks every stored KB, and loads those that Diff must look inside to
+// reach the goal. It writes nothing.
+func Read(ctx context.Context, store *kb.Store, goal Goal) ([]kb.Entry, error) {
+	stored, err := store.Scan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, pair := range goal.pair(stored) {
+		if pair.stored == nil || pair.stored.Condition != kb.Intact {
+			continue
+		}
+		group.Go(func() error {
+			if pair.settled() {
+				return nil
+			}
+			return load(ctx, store, pair.stored)
+		})
+	}
+	return stored, group.Wait()
+}
+
+func load(ctx context.Context, store *kb.Store, entry *kb.Entry) error {
+	reader, err := store.Open(ctx, entry.Name)
+	if damaged, ok := errors.AsType[kb.DamagedError](err); ok {
+		entry.Condition, entry.Reason = kb.Damaged, damaged.Reason
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	if entry.KB, err = reader.KB(ctx); err != nil {
+		return schema.Errorf(schema.CodeKB, schema.Position{}, "cannot read the KB of %s: %v", entry.Name, err)
+	}
+	// A writer may have replaced the file since the scan.
+	if reader.Checksum != entry.Checksum {
+		entry.Checksum, entry.Digest = reader.Checksum, entry.KB.Digest()
+	}
+	return nil
+}

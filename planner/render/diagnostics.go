@@ -1,0 +1,90 @@
+package render
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/datus/datus/schema"
+)
+
+const (
+	// maxWarningsShown is where warnings of one code fold, unless the style is verbose.
+	maxWarningsShown = 20
+	maxExcerptLength = 160
+)
+
+// SourceLine gives the text of the line at a position, or "" if it cannot be shown.
+type SourceLine func(schema.Position) string
+
+// Diagnostics writes diagnostics for a terminal, each with its source line.
+func Diagnostics(diagnostics schema.Diagnostics, source SourceLine, style Style) string {
+	var text strings.Builder
+	warnings := map[schema.Code]int{}
+	folded := 0
+	for _, diagnostic := range diagnostics.Sorted() {
+		if diagnostic.Severity == schema.Warning && !style.Verbose {
+			if warnings[diagnostic.Code]++; warnings[diagnostic.Code] > maxWarningsShown {
+				folded++
+				continue
+			}
+		}
+		writeDiagnostic(&text, diagnostic, source, style)
+	}
+	if folded > 0 {
+		fmt.Fprintf(&text, "%s like these; --verbose shows all.\n\n", Count(folded, "more warning"))
+	}
+	return text.String()
+}
+
+func writeDiagnostic(text *strings.Builder, diagnostic schema.Diagnostic, source SourceLine, style Style) {
+	label, color := "Error:", Red
+	if diagnostic.Severity == schema.Warning {
+		label, color = "Warning:", Yellow
+	}
+	fmt.Fprintf(text, "%s %s\n", style.Paint(color, label), style.Paint(Bold, Line(diagnostic.Summary)))
+	if diagnostic.File != "" {
+		place := diagnostic.Position.String()
+		if diagnostic.Line > 0 && diagnostic.Column > 0 {
+			place += ":" + strconv.Itoa(diagnostic.Column)
+		}
+		fmt.Fprintf(text, "  at %s\n", Line(place))
+	}
+	if diagnostic.Line > 0 && !diagnostic.Sensitive {
+		if line := source(diagnostic.Position); strings.TrimSpace(line) != "" {
+			number := strconv.Itoa(diagnostic.Line)
+			before, after := excerpt(line, diagnostic.Column)
+			fmt.Fprintf(text, "  %s %s\n", style.Paint(Dim, number+" |"), before+after)
+			if diagnostic.Column > 0 {
+				fmt.Fprintf(text, "  %s %s%s\n", style.Paint(Dim, strings.Repeat(" ", len(number))+" |"),
+					strings.Repeat(" ", Width(before)), style.Paint(color, "^"))
+			}
+		}
+	}
+	if diagnostic.Detail != "" {
+		text.WriteString(Indent("  ", diagnostic.Detail))
+	}
+	text.WriteString("\n")
+}
+
+// credentials finds a password that someone has pasted into a line, in a URL or
+// a DSN or as a field.
+var credentials = regexp.MustCompile(`(?i)[\w.%-]*:[^\s"]*@|(password|passwd|pwd|secret|token)\w*"?\s*[:=]\s*\S+`)
+
+// excerpt gives the part of a line around a column, split there.
+func excerpt(line string, column int) (before, after string) {
+	line = credentials.ReplaceAllStringFunc(line, func(secret string) string { return strings.Repeat("*", len(secret)) })
+	split := min(max(column-1, 0), len(line))
+	before, after = strings.TrimLeft(line[:split], " \t"), line[split:]
+	if before == "" {
+		after = strings.TrimLeft(after, " \t")
+	}
+	if excess := len(before) - maxExcerptLength/2; excess > 0 {
+		before = "..." + strings.ToValidUTF8(before[excess:], "")
+	}
+	if room := maxExcerptLength - len(before); len(after) > room {
+		after = strings.ToValidUTF8(after[:room], "") + "..."
+	}
+	return Line(strings.ReplaceAll(before, "\t", " ")), Line(strings.ReplaceAll(after, "\t", " "))
+}

@@ -1,0 +1,110 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/datus/datus/planner"
+	"github.com/datus/datus/schema"
+)
+
+// Envelope is what every JSON document has.
+type Envelope struct {
+	FormatVersion string             `json:"format_version"`
+	Diagnostics   schema.Diagnostics `json:"diagnostics"`
+}
+
+// NewEnvelope wraps the diagnostics of a command.
+func NewEnvelope(diagnostics schema.Diagnostics) Envelope {
+	return Envelope{FormatVersion: "1.0", Diagnostics: diagnostics.Sorted()}
+}
+
+// WriteJSON writes one document, with no character in it that could steer a terminal.
+func WriteJSON[Document any](w io.Writer, document Document) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	// The encoder escapes the ASCII controls, but not DEL, C1 or the bidirectional ones.
+	rest := text.Bytes()
+	for {
+		i := bytes.IndexFunc(rest, func(r rune) bool { return r > '~' && schema.Unprintable(r) })
+		if i < 0 {
+			_, err := w.Write(rest)
+			return err
+		}
+		r := bytes.Runes(rest[i:min(i+4, len(rest))])[0]
+		if _, err := fmt.Fprintf(w, `%s\u%04x`, rest[:i], r); err != nil {
+			return err
+		}
+		rest = rest[i+len(string(r)):]
+	}
+}
+
+// PlanDocument is the JSON of plan and apply.
+type PlanDocument struct {
+	Envelope
+	Summary   planner.Summary        `json:"summary"`
+	Subagents []subagentDocument     `json:"subagents"`
+	Policies  []planner.PolicyChange `json:"policies,omitempty"`
+}
+
+type subagentDocument struct {
+	Name    string                 `json:"name"`
+	Action  planner.Action         `json:"action"`
+	Reason  string                 `json:"reason"`
+	Config  []planner.ConfigChange `json:"config"`
+	Prompt  string                 `json:"prompt_diff,omitempty"`
+	Records []recordChangeDocument `json:"records"`
+}
+
+type recordChangeDocument struct {
+	schema.Key
+	Action planner.RecordAction `json:"action"`
+	Reason string               `json:"reason,omitempty"`
+	Diff   string               `json:"diff"`
+}
+
+// NewPlanDocument describes a plan, which is nil if none could be made.
+func NewPlanDocument(plan *planner.Plan, diagnostics schema.Diagnostics) PlanDocument {
+	document := PlanDocument{Envelope: NewEnvelope(diagnostics), Subagents: []subagentDocument{}}
+	if plan == nil {
+		return document
+	}
+	document.Summary, document.Policies = plan.Summary(), plan.Policies
+	diffs := recordDiffs{}
+	for _, change := range plan.Changes {
+		subagent := subagentDocument{
+			Name: change.Name, Action: change.Action, Reason: change.Reason, Prompt: promptDiff(change).String(),
+			Config: append([]planner.ConfigChange{}, change.Config...), Records: make([]recordChangeDocument, len(change.Records)),
+		}
+		for i, record := range change.Records {
+			subagent.Records[i] = recordChangeDocument{record.Key, record.Action, record.Why, diffs.of(record).String()}
+		}
+		document.Subagents = append(document.Subagents, subagent)
+	}
+	return document
+}
+
+// RecordDocument is the JSON of a record.
+type RecordDocument struct {
+	Namespace string `json:"namespace,omitempty"`
+	schema.Key
+	Title string        `json:"title,omitempty"`
+	Body  string        `json:"body"`
+	Reads []schema.Path `json:"reads"`
+	schema.Position
+}
+
+// NewRecordDocument describes a record. One from a KB has no position.
+func NewRecordDocument(record *schema.Record) RecordDocument {
+	return RecordDocument{
+		Key: record.Key(), Title: record.Title, Body: record.Body,
+		Reads: append([]schema.Path{}, record.Reads...), Position: record.Origin,
+	}
+}

@@ -1,0 +1,121 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/datus/datus/planner"
+	"github.com/datus/datus/schema"
+)
+
+// diffLine is a line that is added ("+") or removed ("-").
+type diffLine struct {
+	sign string
+	text string
+}
+
+type lineDiff []diffLine
+
+// diffLines gives the lines that differ, without the indentation that they share.
+func diffLines(before, after []string) lineDiff {
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = 0 // The same input must give the same diff on a slow machine.
+	old, now, lines := differ.DiffLinesToRunes(terminated(before), terminated(after))
+	var diff lineDiff
+	for _, piece := range differ.DiffCharsToLines(differ.DiffMainRunes(old, now, false), lines) {
+		if piece.Type == diffmatchpatch.DiffEqual {
+			continue
+		}
+		sign := "+"
+		if piece.Type == diffmatchpatch.DiffDelete {
+			sign = "-"
+		}
+		for line := range strings.Lines(piece.Text) {
+			diff = append(diff, diffLine{sign, strings.TrimSuffix(line, "\n")})
+		}
+	}
+	for len(diff) > 0 && !slices.ContainsFunc(diff, func(line diffLine) bool { return !strings.HasPrefix(line.text, " ") }) {
+		for i := range diff {
+			diff[i].text = diff[i].text[1:]
+		}
+	}
+	return diff
+}
+
+func terminated(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func (d lineDiff) String() string {
+	var text strings.Builder
+	for _, line := range d {
+		text.WriteString(line.sign + " " + line.text + "\n")
+	}
+	return text.String()
+}
+
+func configDiff(change planner.ConfigChange) lineDiff {
+	return diffLines(change.Before.Lines, change.After.Lines)
+}
+
+// promptDiff is empty unless there is a prompt on both sides.
+func promptDiff(change planner.Change) lineDiff {
+	if change.Before == nil || change.After == nil || change.Before.Prompt == change.After.Prompt {
+		return nil
+	}
+	return diffLines(strings.Split(change.Before.Prompt, "\n"), strings.Split(change.After.Prompt, "\n"))
+}
+
+// ownPromptDiff is promptDiff, unless every line of it only repeats a setting
+// whose change is shown already.
+func ownPromptDiff(change planner.Change) lineDiff {
+	var changed []string
+	for _, config := range change.Config {
+		for _, line := range configDiff(config) {
+			if line.text != "" {
+				changed = append(changed, line.text)
+			}
+		}
+	}
+	diff := promptDiff(change)
+	if slices.ContainsFunc(diff, func(line diffLine) bool {
+		return !slices.ContainsFunc(changed, func(value string) bool { return strings.Contains(line.text, value) })
+	}) {
+		return diff
+	}
+	return nil
+}
+
+// recordDiffs remembers diffs, since one changed record shows in many subagents.
+type recordDiffs map[[2]schema.Digest]lineDiff
+
+// of gives the diff of a changed record: of its body or, if that is the same, of the rest.
+func (r recordDiffs) of(change planner.RecordChange) lineDiff {
+	if change.Action != planner.ChangeRecord {
+		return nil
+	}
+	key := [2]schema.Digest{change.Before.Digest(), change.After.Digest()}
+	if r[key] == nil {
+		r[key] = diffLines(strings.Split(change.Before.Body, "\n"), strings.Split(change.After.Body, "\n"))
+	}
+	if r[key] == nil {
+		r[key] = diffLines(attributeLines(change.Before), attributeLines(change.After))
+	}
+	return r[key]
+}
+
+func attributeLines(record *schema.Record) []string {
+	lines := []string{"title: " + record.Title}
+	for _, table := range record.Reads {
+		lines = append(lines, "reads: "+table.String())
+	}
+	for _, used := range record.Uses {
+		lines = append(lines, "uses: "+used.Path)
+	}
+	return lines
+}

@@ -1,0 +1,260 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/datus/datus/planner"
+	"github.com/datus/datus/schema"
+)
+
+// Where lists fold, unless the style is verbose.
+const (
+	maxRecordsShown   = 20
+	maxDiffLinesShown = 30
+	// whyColumn is where the reason beside a record starts.
+	whyColumn = 32
+)
+
+// Text writes a plan for a terminal.
+func Text(plan *planner.Plan, style Style) string {
+	if plan.Empty() {
+		return style.Paint(Green, "No changes.") + "\n"
+	}
+	text := textWriter{style: style, diffs: recordDiffs{}}
+	for _, policy := range plan.Policies {
+		text.policy(policy)
+	}
+	for _, change := range plan.Changes {
+		text.change(change)
+	}
+	return text.out.String() + totals(plan.Summary(), style)
+}
+
+func totals(summary planner.Summary, style Style) string {
+	subagents, records := summary.Subagents, summary.Records
+	return fmt.Sprintf("%s %d to add, %d to change, %d to destroy.\n%s %d to add, %d to change, %d to remove.\n",
+		style.Paint(Bold, "Plan:"), subagents.Add, subagents.Change, subagents.Destroy,
+		style.Paint(Bold, "Records:"), records.Add, records.Change, records.Remove)
+}
+
+// Applied writes what an apply did: for each subagent by component, and in all.
+func Applied(plan *planner.Plan, style Style) string {
+	var text strings.Builder
+	for _, change := range plan.Changes {
+		text.WriteString(Outcome(change) + "\n")
+	}
+	if text.Len() > 0 {
+		text.WriteString("\n")
+	}
+	subagents, records := plan.Summary().Subagents, plan.Summary().Records
+	fmt.Fprintf(&text, "%s Subagents: %d added, %d changed, %d destroyed. Records: %d added, %d changed, %d removed.\n",
+		style.Paint(Green, "Apply complete!"), subagents.Add, subagents.Change, subagents.Destroy, records.Add, records.Change, records.Remove)
+	return text.String()
+}
+
+// Outcome says in one line what became of a subagent.
+func Outcome(change planner.Change) string {
+	var parts []string
+	for _, component := range schema.Components() {
+		var counts planner.RecordCounts
+		if counts.Count(recordsOf(change, component)...); counts != (planner.RecordCounts{}) {
+			parts = append(parts, fmt.Sprintf("%s +%d ~%d -%d", component, counts.Add, counts.Change, counts.Remove))
+		}
+	}
+	verb, _ := actionWords(change.Action)
+	line := "subagent." + change.Name + ": " + strings.TrimSuffix(verb, " in place")
+	if len(parts) > 0 {
+		line += " (" + strings.Join(parts, ", ") + ")"
+	}
+	return line
+}
+
+func actionWords(action planner.Action) (verb, sign string) {
+	switch action {
+	case planner.Create:
+		return "created", "+"
+	case planner.Update:
+		return "updated in place", "~"
+	case planner.Replace:
+		return "replaced", "-/+"
+	default:
+		return "destroyed", "-"
+	}
+}
+
+func policyWords(action planner.PolicyAction) (verb, sign string) {
+	switch action {
+	case planner.AddPolicy:
+		return "added", "+"
+	case planner.RemovePolicy:
+		return "removed", "-"
+	case planner.LoosenPolicy:
+		return "loosened", "~"
+	default:
+		return "tightened", "~"
+	}
+}
+
+func recordSign(action planner.RecordAction) string {
+	switch action {
+	case planner.AddRecord:
+		return "+"
+	case planner.RemoveRecord:
+		return "-"
+	default:
+		return "~"
+	}
+}
+
+// recordsOf gives the changes to one component. They lie together, being sorted by kind.
+func recordsOf(change planner.Change, component schema.Component) []planner.RecordChange {
+	inside := func(record planner.RecordChange) bool { return record.Kind.Component() == component }
+	start := slices.IndexFunc(change.Records, inside)
+	if start < 0 {
+		return nil
+	}
+	end := start
+	for end < len(change.Records) && inside(change.Records[end]) {
+		end++
+	}
+	return change.Records[start:end]
+}
+
+type textWriter struct {
+	out   strings.Builder
+	style Style
+	diffs recordDiffs
+}
+
+// line writes text at an indentation, with a sign before it in the margin.
+func (w *textWriter) line(indent int, sign, text string) {
+	margin := strings.Repeat(" ", indent-len(sign)-1) + w.style.Paint(signColor(sign), sign) + " "
+	w.out.WriteString(strings.TrimRight(margin+text, " ") + "\n")
+}
+
+func signColor(sign string) Color {
+	switch sign {
+	case "+":
+		return Green
+	case "-":
+		return Red
+	default:
+		return Yellow
+	}
+}
+
+func (w *textWriter) note(indent int, format string, args ...any) {
+	w.line(indent, "", w.style.Paint(Dim, "# ("+Line(fmt.Sprintf(format, args...))+")"))
+}
+
+func (w *textWriter) policy(policy planner.PolicyChange) {
+	verb, sign := policyWords(policy.Action)
+	w.line(2, "", w.style.Paint(Bold, fmt.Sprintf("# policy.%s will be %s", policy.Name, verb)))
+	w.line(4, sign, fmt.Sprintf("policy %q {", policy.Name))
+	w.settings(policy.Config, sign)
+	w.out.WriteString("    }\n\n")
+}
+
+func (w *textWriter) change(change planner.Change) {
+	verb, sign := actionWords(change.Action)
+	w.line(2, "", w.style.Paint(Bold, fmt.Sprintf("# subagent.%s will be %s", change.Name, verb)))
+	if change.Reason != "" {
+		w.note(2, "because %s", change.Reason)
+	}
+	w.line(4, sign, fmt.Sprintf("subagent %q {", change.Name))
+	switch {
+	case change.After == nil:
+	case change.Before == nil:
+		w.settings(change.Config, "+")
+		w.newPrompt(change.After.Prompt)
+	default:
+		w.settings(change.Config, "~")
+		w.block("~", "prompt", w.shownPromptDiff(change))
+	}
+	for _, component := range schema.Components() {
+		w.records(component, recordsOf(change, component))
+	}
+	if change.Unchanged > 0 {
+		w.note(8, "%s hidden", Count(change.Unchanged, "unchanged record"))
+	}
+	w.out.WriteString("    }\n\n")
+}
+
+func (w *textWriter) shownPromptDiff(change planner.Change) lineDiff {
+	if w.style.Verbose {
+		return promptDiff(change)
+	}
+	return ownPromptDiff(change)
+}
+
+func (w *textWriter) newPrompt(prompt string) {
+	lines := strings.Split(strings.TrimRight(prompt, "\n"), "\n")
+	if w.style.Verbose {
+		w.block("+", "prompt", diffLines(nil, lines))
+	} else {
+		w.line(8, "+", "prompt "+w.style.Paint(Dim, "("+Count(len(lines), "line")+")"))
+	}
+}
+
+func (w *textWriter) settings(changes []planner.ConfigChange, sign string) {
+	for _, change := range changes {
+		switch diff := configDiff(change); {
+		case len(diff) == 1 && sign != "~":
+			w.line(8, sign, change.Field+": "+Line(diff[0].text))
+		case len(diff) == 0: // The same lines, divided differently between items.
+			w.line(8, sign, change.Field)
+		default:
+			w.block(sign, change.Field, diff)
+		}
+	}
+}
+
+func (w *textWriter) block(sign, title string, diff lineDiff) {
+	if len(diff) > 0 {
+		w.line(8, sign, title)
+		w.diff(12, diff)
+	}
+}
+
+func (w *textWriter) diff(indent int, diff lineDiff) {
+	for i, line := range diff {
+		if i == maxDiffLinesShown && !w.style.Verbose {
+			w.note(indent, "%s; --verbose shows all", Count(len(diff)-i, "more line"))
+			return
+		}
+		w.line(indent, line.sign, Line(line.text))
+	}
+}
+
+// records folds each action apart, so that many additions cannot hide one removal.
+func (w *textWriter) records(component schema.Component, records []planner.RecordChange) {
+	if len(records) == 0 {
+		return
+	}
+	w.line(8, "", string(component))
+	for _, action := range []planner.RecordAction{planner.AddRecord, planner.ChangeRecord, planner.RemoveRecord} {
+		count := 0
+		for _, record := range records {
+			if record.Action != action {
+				continue
+			}
+			if count++; count <= maxRecordsShown || w.style.Verbose {
+				w.record(record)
+			}
+		}
+		if count > maxRecordsShown && !w.style.Verbose {
+			w.note(12, "%d more to %s; --verbose shows all", count-maxRecordsShown, action)
+		}
+	}
+}
+
+func (w *textWriter) record(record planner.RecordChange) {
+	label := string(record.Kind) + " " + record.Path
+	if record.Why != "" {
+		label += strings.Repeat(" ", max(2, whyColumn-Width(label))) + w.style.Paint(Dim, Line(record.Why))
+	}
+	w.line(12, recordSign(record.Action), label)
+	w.diff(16, w.diffs.of(record))
+}
