@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/datus/datus/schema"
 )
@@ -50,7 +51,7 @@ func (a *assembly) records() []*schema.Record {
 
 func (r *relation) tidyText() {
 	r.Comment = tidy(r.Comment)
-	r.Query = tidy(strings.TrimSuffix(tidy(r.Query), ";"))
+	r.Query = strings.TrimRightFunc(tidy(r.Query), func(c rune) bool { return c == ';' || unicode.IsSpace(c) })
 	if r.Columns == nil {
 		r.Columns = []schema.Column{}
 	}

@@ -142,7 +142,7 @@ func (a *assembly) requireColumns() error {
 		switch {
 		case len(table.Columns) > 0:
 		case table.Type == schema.View:
-			a.warnUnusable(table, "the server lists none")
+			a.warnUnusable(table, "it is broken, or uses something that the role may not")
 		default:
 			return schema.Errorf(schema.CodeSource, a.origin, "the server lists no column of %s", table.path).
 				WithDetail("The table may be damaged, closed to this role, or have been dropped just now. Mend it and try again.")

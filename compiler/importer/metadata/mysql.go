@@ -109,7 +109,6 @@ func (p mysqlProtocol) list(ctx context.Context, from *link, into *assembly) err
 	if err := p.requireWholeGrant(ctx, from, into.origin); err != nil {
 		return err
 	}
-	// The server writes a view's tables in full, but for those of the view's own database at times.
 	into.scanViews(withinOwnSchema)
 	return into.requireColumns()
 }

@@ -128,14 +128,14 @@ func (t sqliteTables) resolveNames() {
 			if parent := t[foldASCII(key.Table.Name())]; parent != nil && key.References == nil {
 				key.References = parent.PrimaryKey
 			} else if parent != nil {
-				key.References, _ = parent.declaredNames(key.References)
+				parent.respell(key.References)
 			}
 		}
 	}
 }
 
-// declaredNames respells names as the table's columns are, and reports whether each is one.
-func (r *relation) declaredNames(names []string) ([]string, bool) {
+// respell changes names to the case of the table's columns, and reports whether each is one.
+func (r *relation) respell(names []string) bool {
 	all := true
 	for i, name := range names {
 		index := slices.IndexFunc(r.Columns, func(column schema.Column) bool { return equalASCII(column.Name, name) })
@@ -145,7 +145,7 @@ func (r *relation) declaredNames(names []string) ([]string, bool) {
 		}
 		names[i] = r.Columns[index].Name
 	}
-	return names, all
+	return all
 }
 
 // foldASCII lowers what SQLite lowers: to it, "É" and "é" are different names.

@@ -142,8 +142,9 @@ func (e *sqliteEngine) compiler(ctx context.Context, needed attachment) (*link, 
 func (e *sqliteEngine) equip(ctx context.Context, compiler *link, files []File) error {
 	for _, file := range files {
 		err := compiler.exec(ctx, "ATTACH "+enclose("'", e.opened[file].uri)+" AS "+enclose(`"`, file.stem()))
-		if code, message := sqliteFailure(err); code == sqlite3.SQLITE_ERROR {
-			return &BrokenSQLError{Message: message} // No connection could run it either.
+		// There are too many, or a view names "main" and so works only there. No connection could run the query.
+		if code, message := sqliteFailure(err); code == sqlite3.SQLITE_ERROR || code == sqlite3.SQLITE_CORRUPT {
+			return &BrokenSQLError{Message: file.Name + " cannot be attached: " + message}
 		}
 		if err != nil {
 			return unreadableSQLite(file, err)

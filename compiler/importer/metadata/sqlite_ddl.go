@@ -159,12 +159,14 @@ func (p *ddlParser) nameList() (names []string, plain bool) {
 // finishKeys runs when the columns are known, with the table's options left to read.
 func (p *ddlParser) finishKeys() {
 	table := p.table
-	table.declaredNames(table.PrimaryKey)
-	for _, columns := range table.Unique {
-		table.declaredNames(columns)
+	table.respell(table.PrimaryKey)
+	table.PrimaryKey = withoutRepeats(table.PrimaryKey)
+	for i, columns := range table.Unique {
+		table.respell(columns)
+		table.Unique[i] = withoutRepeats(columns)
 	}
 	for _, key := range table.ForeignKeys {
-		table.declaredNames(key.Columns)
+		table.respell(key.Columns)
 	}
 
 	// Either option keeps NULL out of the primary key. A rowid never holds one, and is not said to.
@@ -184,7 +186,18 @@ func (p *ddlParser) finishKeys() {
 func (p *ddlParser) parseUniqueIndex(statement string, table *relation) {
 	p.start(statement, table)
 	names, plain := p.nameList()
-	if columns, known := table.declaredNames(names); plain && known && !p.at("where") {
-		table.Unique = append(table.Unique, columns)
+	if plain && table.respell(names) && !p.at("where") {
+		table.Unique = append(table.Unique, withoutRepeats(names))
 	}
+}
+
+// withoutRepeats is for keys, in which SQLite lets a column stand twice.
+func withoutRepeats(names []string) []string {
+	kept := names[:0]
+	for _, name := range names {
+		if !slices.Contains(kept, name) {
+			kept = append(kept, name)
+		}
+	}
+	return kept
 }

@@ -1,0 +1,109 @@
+package metadata
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/datus/datus/compiler/importer/metadata/dbtest"
+	"github.com/datus/datus/schema"
+)
+
+const mysqlScript = `
+CREATE TABLE customers (id bigint AUTO_INCREMENT PRIMARY KEY, email varchar(300) NOT NULL UNIQUE COMMENT 'For receipts: 收据.',
+	photo blob, tier char(4) DEFAULT 'gold', price decimal(4,2) DEFAULT 1.5, vip bit(1), twice double AS (price * 2)) COMMENT 'People.';
+INSERT INTO customers (id, email, photo, vip) VALUES (10, 'b@x', x'ff00', 1), (9, repeat('é', 300), NULL, 0);
+CREATE TABLE ` + "`a.b```" + ` (customer bigint, line bigint, PRIMARY KEY (line, customer), FOREIGN KEY (customer) REFERENCES customers (id));
+CREATE DATABASE hr;
+CREATE TABLE hr.pay (id bigint);
+CREATE VIEW paid AS WITH x AS (SELECT id FROM customers) SELECT x.id FROM x JOIN hr.pay p ON p.id = x.id JOIN ` + "`a.b```" + `;
+CREATE FUNCTION peek() RETURNS text READS SQL DATA RETURN (SELECT min(email) FROM customers);
+CREATE VIEW by_function AS SELECT peek() AS email;
+CREATE USER reader@'%' IDENTIFIED BY '` + password + `';
+GRANT SELECT ON shop.* TO reader@'%';
+`
+
+func TestMariaDB(t *testing.T) {
+	t.Parallel()
+	testMySQL(t, dbtest.MariaDB(t))
+}
+
+func TestMySQL(t *testing.T) {
+	t.Parallel()
+	testMySQL(t, dbtest.MySQL(t))
+}
+
+func testMySQL(t *testing.T, server *dbtest.Server) {
+	admin := urlOf(schema.MySQL, server.Create(t, "shop", mysqlScript))
+	reader := urlOf(schema.MySQL, server.URLFor("reader", password, "shop"))
+	found := mustRead(t, admin)
+
+	t.Run("definitions", func(t *testing.T) {
+		assert.ElementsMatch(t, []string{"shop.customers", "shop.\"a.b`\"", "shop.paid", "shop.by_function"}, found.paths())
+		// The two servers write a few things differently.
+		common := strings.NewReplacer("bigint(20)", "bigint", "((`price` * 2))", "(`price` * 2)")
+		assert.Equal(t, `-- People.
+CREATE TABLE shop.customers (
+  id bigint NOT NULL
+  email varchar(300) NOT NULL -- For receipts: 收据.
+  photo blob
+  tier char(4) DEFAULT 'gold'
+  price decimal(4,2) DEFAULT 1.50
+  vip bit(1)
+  twice double GENERATED ALWAYS AS (`+"`price`"+` * 2)
+  PRIMARY KEY (id)
+  UNIQUE (email)
+)`, common.Replace(found["shop.customers"].Body))
+		assert.Contains(t, found["shop.\"a.b`\""].Body, "PRIMARY KEY (line, customer)\n  FOREIGN KEY (customer) REFERENCES shop.customers (id)")
+		assert.Equal(t, []string{"hr.pay", "shop.\"a.b`\"", "shop.customers"}, found.reads("shop.paid"))
+		assert.False(t, found["shop.paid"].Table.Opaque)
+		assert.True(t, found["shop.by_function"].Table.Opaque)
+		assert.ElementsMatch(t, append(found.paths(), "hr.pay"), mustRead(t, urlOf(schema.MySQL, server.URL(""))).paths())
+	})
+
+	t.Run("samples and checks", func(t *testing.T) {
+		session := mustConnect(t, admin)
+		assertBroken(t, session, "SELECT 1; SELECT gone FROM customers", "Unknown column 'gone'")
+		require.NoError(t, check(t, session, "SELECT sleep(3600), (SELECT sleep(3600)) FROM customers"))
+		assert.Equal(t, [][]string{{"9", strings.Repeat("é", 200) + "…", "NULL", "1.50", "0"}, {"10", "b@x", `\xff00`, "1.50", "1"}},
+			sampleOf(t, session, found["shop.customers"], 5, "tier", "twice"))
+		assert.Empty(t, sampleOf(t, session, found["shop.\"a.b`\""], 5))
+	})
+
+	t.Run("a role that only reads", func(t *testing.T) {
+		server.Exec(t, "shop", "INSERT INTO customers (email) VALUES ('c@x'); ANALYZE TABLE customers")
+		catalog, problems := Read(t.Context(), urlOf(schema.MySQL, "reader:"+password+"@tcp("+server.Address+")/shop"))
+		require.False(t, problems.HasErrors(), problems)
+		seen := index(catalog)
+		assert.ElementsMatch(t, found.paths(), seen.paths())
+		assert.Equal(t, found["shop.customers"].Body, seen["shop.customers"].Body)
+		assert.Equal(t, found["shop.\"a.b`\""].Body, seen["shop.\"a.b`\""].Body)
+		assert.True(t, seen["shop.paid"].Table.Opaque, "its SQL is withheld")
+		server.Exec(t, "", "GRANT SHOW VIEW, EXECUTE ON shop.* TO reader@'%'")
+		assert.Equal(t, found.bodies(), mustRead(t, reader).bodies())
+	})
+
+	t.Run("privileges", func(t *testing.T) {
+		assert.Contains(t, mustFail(t, urlOf(schema.MySQL, server.URLFor("reader", canary, "shop"))).Summary, "password is wrong")
+		assert.Contains(t, mustFail(t, urlOf(schema.MySQL, server.URLFor("reader", password, ""))).Summary, "hides the others")
+		assert.Contains(t, mustFail(t, urlOf(schema.MySQL, server.Create(t, "bare", ""))).Summary, "no table")
+
+		server.Exec(t, "shop", "REVOKE ALL ON shop.* FROM reader@'%'; GRANT SELECT ON customers TO reader@'%'")
+		assert.Contains(t, mustFail(t, reader).Summary, "hides the others")
+		assert.Equal(t, []string{"shop.customers"}, mustRead(t, urlOf(schema.MySQL, reader.URL+"?partial_grants=true")).paths())
+		server.Exec(t, "shop", "REVOKE ALL ON customers FROM reader@'%'")
+		assert.Contains(t, mustFail(t, reader).Summary, "may not use it")
+	})
+
+	t.Run("a broken view", func(t *testing.T) {
+		url := server.Create(t, "torn", "CREATE TABLE t (a int, b int); CREATE VIEW v AS SELECT b FROM t; ALTER TABLE t DROP b")
+		catalog, problems := Read(t.Context(), urlOf(schema.MySQL, url))
+		require.Len(t, problems, 1)
+		assert.Equal(t, schema.Warning, problems[0].Severity)
+		assert.ElementsMatch(t, []string{"torn.t", "torn.v"}, index(catalog).paths())
+	})
+
+	t.Run("faults", func(t *testing.T) { testFaults(t, server, admin) })
+}

@@ -1,0 +1,145 @@
+package metadata
+
+import (
+	"context"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/datus/datus/schema"
+)
+
+func scriptOf(t testing.TB, script string) Source {
+	t.Helper()
+	return filesOf(schema.SQLite, writeFile(t, "shop.sql", script))
+}
+
+func TestScriptGivesTheRecordsOfItsDatabase(t *testing.T) {
+	want := mustRead(t, sqliteOf(t, "shop.db", shopScript)).bodies()
+	windows := strings.ReplaceAll(shopScript, "\n", "\r\n")
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
+	require.NoError(t, err)
+	for _, script := range []string{shopScript, "\uFEFF" + windows, wide, "PRAGMA journal_mode = WAL;" + shopScript + "CREATE TEMP TABLE x (a); VACUUM"} {
+		assert.Equal(t, want, mustRead(t, scriptOf(t, script)).bodies())
+	}
+	assert.Equal(t, want, mustRead(t, sqliteOf(t, "shop.db", windows)).bodies())
+}
+
+func TestOutputOfTheSQLiteShellLoads(t *testing.T) {
+	const dump = `PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE t(id INTEGER PRIMARY KEY AUTOINCREMENT, a);
+INSERT INTO t VALUES(1,replace('a\nb','\n',char(10)));
+CREATE TABLE sqlite_sequence(name,seq);
+PRAGMA writable_schema=ON;
+INSERT INTO sqlite_schema(type,name,tbl_name,rootpage,sql)VALUES('table','f','f',0,'CREATE VIRTUAL TABLE f USING fts5(body)');
+CREATE TABLE IF NOT EXISTS 'f_data'(id INTEGER PRIMARY KEY, block BLOB);
+INSERT INTO f_data VALUES(1,X'');
+INSERT INTO f_data VALUES(10,X'00000000000000');
+CREATE TABLE IF NOT EXISTS 'f_config'(k PRIMARY KEY, v) WITHOUT ROWID;
+INSERT INTO f_config VALUES('version',4);
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES('t',NULL,'1');
+DELETE FROM sqlite_sequence;
+INSERT INTO sqlite_sequence VALUES('t',1);
+PRAGMA writable_schema=OFF;
+COMMIT;
+`
+	found := mustRead(t, scriptOf(t, dump))
+	assert.ElementsMatch(t, []string{"shop.t", "shop.f"}, found.paths())
+	assert.Equal(t, []schema.Column{{Name: "body"}}, found["shop.f"].Table.Columns)
+	assert.Contains(t, mustFail(t, scriptOf(t, strings.TrimSuffix(dump, "COMMIT;\n"))).Summary, "ends inside a transaction")
+}
+
+func TestScriptErrorsAreAtTheirLine(t *testing.T) {
+	for _, test := range []struct {
+		statement, summary string
+		sensitive          bool
+	}{
+		{"CREATE TABLE t (b);", "table t already exists", false},
+		{"CREATE TABLE u (a,);", "syntax error", false},
+		{"CREATE TABLE t (b); INSERT INTO t VALUES ('CANARY');", "already exists", true},
+		{"INSERT INTO u VALUES ('CANARY');", "no such table: u", true},
+		{"INSERT INTO t VALUES ('CANARY'), ('CANARY');", "UNIQUE constraint failed: t.a", true},
+		{"INSERT INTO t VALUES ('a' 'CANARY');", "rejects the statement", true},
+		{"INSERT INTO t VALUES (CANARY);", "rejects the statement", true},
+		{"INSERT INTO t VALUES ('CANARY", "unterminated string", true},
+		{"TOKEN=CANARY", "rejects the statement", true},
+	} {
+		problem := mustFail(t, scriptOf(t, "CREATE TABLE t (a UNIQUE);\n-- A comment.\n"+test.statement))
+		assert.Contains(t, problem.Summary, test.summary)
+		assert.Equal(t, "data/shop.sql:3", problem.Position.String(), test.statement)
+		assert.Equal(t, test.sensitive, problem.Sensitive, test.statement)
+	}
+	assert.Contains(t, mustFail(t, scriptOf(t, "SELECT 1;")).Summary, "defines no table")
+}
+
+func TestScriptCannotTouchTheDisk(t *testing.T) {
+	folder := t.TempDir()
+	for _, statement := range []string{
+		"ATTACH 'file:FOLDER/x.db?vfs=unix' AS x",
+		"ATTACH 'FOLDER/' || 'x.db' AS x",
+		"VACUUM INTO 'file:FOLDER/x.db?vfs=unix'",
+		"PRAGMA Temp_Store_Directory = 'FOLDER'",
+		"SELECT load_extension('FOLDER/x')",
+	} {
+		problem := mustFail(t, scriptOf(t, "CREATE TABLE t (a);\n"+strings.ReplaceAll(statement, "FOLDER", folder)))
+		assert.Equal(t, "a schema script may not touch the disk", problem.Summary, statement)
+		assert.Equal(t, 2, problem.Line)
+	}
+	entries, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	assert.Empty(t, entries)
+}
+
+func TestScriptLimits(t *testing.T) {
+	const endless = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) "
+	for summary, statement := range map[string]string{
+		"row or definition of more than": "INSERT INTO t VALUES (zeroblob(2000000))",
+		"database of more than":          "PRAGMA max_page_count = 9999999; " + endless + "INSERT INTO t SELECT zeroblob(900000) FROM c",
+		"still running":                  endless + "SELECT max(n) FROM c",
+		"of memory":                      endless + "SELECT n, zeroblob(900000) FROM c ORDER BY -n",
+		"nested more than":               "SELECT " + strings.Repeat("(", 2000) + strings.Repeat(")", 2000),
+	} {
+		t.Run(summary, func(t *testing.T) {
+			if summary == "of memory" && runtime.GOOS != "linux" {
+				t.Skip("memory is watched only on Linux")
+			}
+			problem := mustFail(t, scriptOf(t, "CREATE TABLE t (a);\n"+statement))
+			assert.Equal(t, schema.CodeLimit, problem.Code)
+			assert.Equal(t, 2, problem.Line)
+			// On a slow machine, time runs out before space does.
+			assert.Regexp(t, summary+"|still running", problem.Summary)
+			t.Log(problem.Summary)
+		})
+	}
+
+	large := scriptOf(t, "")
+	require.NoError(t, os.Truncate(large.Files[0].Path, maxScriptSize+1))
+	assert.Equal(t, schema.CodeLimit, mustFail(t, large).Code)
+}
+
+func TestCancelledScriptIsNoLimit(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, problems := Read(ctx, scriptOf(t, shopScript))
+	require.ErrorContains(t, problems, "context canceled")
+}
+
+func BenchmarkReadScript(b *testing.B) {
+	for _, count := range []int{1000, 10000} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			source := scriptOf(b, manyTables(count, 20))
+			for b.Loop() {
+				_, problems := Read(b.Context(), source)
+				require.Empty(b, problems)
+			}
+		})
+	}
+}

@@ -1,0 +1,221 @@
+package metadata
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/datus/datus/schema"
+)
+
+// createSQLite makes a database file, and leaves its writer connected.
+func createSQLite(t testing.TB, name, script string) (File, *sql.DB) {
+	t.Helper()
+	file := File{Name: "data/" + name, Path: filepath.Join(t.TempDir(), name)}
+	uri, err := fileURI(file.Path)
+	require.NoError(t, err)
+	writer, err := sql.Open("sqlite", strings.Replace(uri, "mode=ro", "_sync=off", 1))
+	require.NoError(t, err)
+	t.Cleanup(func() { writer.Close() })
+	_, err = writer.Exec(script)
+	require.NoError(t, err)
+	return file, writer
+}
+
+func sqliteOf(t testing.TB, name, script string) Source {
+	t.Helper()
+	file, _ := createSQLite(t, name, script)
+	return filesOf(schema.SQLite, file)
+}
+
+const shopScript = `
+CREATE TABLE Customers ( -- People who buy.
+  id integer PRIMARY KEY AUTOINCREMENT,
+  -- Where receipts go.
+  -- Checked at sign-up.
+  email VARCHAR( 80 ) NOT NULL UNIQUE,
+  joined DATE DEFAULT (date('now')), -- In UTC.
+  photo BLOB /* A JPEG. */, /* Any tier. */ tier DEFAULT 'a;b'
+);
+CREATE TABLE "order.items" (
+  customer INT REFERENCES customers ON DELETE SET DEFAULT -- The buyer.
+  -- From 1.
+  , line INT
+  , price REAL DEFAULT -1.5e-3
+  , total REAL GENERATED ALWAYS AS (price * (1 + 0.2)) STORED -- With tax.
+  , PRIMARY KEY (LINE DESC, customer) -- Of no column.
+) WITHOUT ROWID;
+CREATE UNIQUE INDEX by_price ON "order.items" (price COLLATE binary, line);
+CREATE UNIQUE INDEX some ON customers (joined) WHERE id > 5;
+CREATE VIEW buyers (who) AS WITH x AS (SELECT * FROM "ORDER.ITEMS") SELECT email FROM main.customers, x;
+CREATE VIRTUAL TABLE notes USING fts5(body);
+CREATE TABLE notes_archive (body);
+CREATE TRIGGER welcome AFTER INSERT ON customers BEGIN
+  INSERT INTO notes VALUES (CASE WHEN new.id > 1 THEN 'x' END);
+END;
+INSERT INTO customers VALUES (2, 'b@x', '2024-01-02', x'ff00', 1.5), (1, printf('%.300c', 'e'), NULL, zeroblob(5000), 'é');
+ANALYZE;
+`
+
+func TestSQLiteDefinitions(t *testing.T) {
+	found := mustRead(t, sqliteOf(t, "shop.db", shopScript))
+	assert.Equal(t, map[string]string{
+		"shop.Customers": `-- People who buy.
+CREATE TABLE shop.Customers (
+  id INTEGER
+  email VARCHAR( 80 ) NOT NULL -- Where receipts go.
+    -- Checked at sign-up.
+  joined DATE DEFAULT (date('now')) -- In UTC.
+  photo BLOB -- A JPEG.
+  tier DEFAULT 'a;b' -- Any tier.
+  PRIMARY KEY (id)
+  UNIQUE (email)
+)`,
+		`shop."order.items"`: `CREATE TABLE shop."order.items" (
+  customer INT NOT NULL -- The buyer.
+  line INT NOT NULL -- From 1.
+  price REAL DEFAULT -1.5e-3
+  total REAL GENERATED ALWAYS AS (price * (1 + 0.2)) -- With tax.
+  PRIMARY KEY (line, customer)
+  UNIQUE (price, line)
+  FOREIGN KEY (customer) REFERENCES shop.Customers (id)
+)`,
+		"shop.buyers": `CREATE VIEW shop.buyers (
+  who VARCHAR( 80 )
+) AS
+WITH x AS (SELECT * FROM "ORDER.ITEMS") SELECT email FROM main.customers, x`,
+		"shop.notes":         "CREATE TABLE shop.notes (\n  body\n)\n-- Not all of its sources are known.",
+		"shop.notes_archive": "CREATE TABLE shop.notes_archive (\n  body\n)",
+	}, found.bodies())
+	assert.Equal(t, []string{"shop.Customers", `shop."order.items"`}, found.reads("shop.buyers"))
+	assert.Equal(t, schema.Position{File: "data/shop.db"}, found["shop.buyers"].Origin)
+}
+
+func TestSQLiteIsReadInPlaceWhateverItsName(t *testing.T) {
+	source := sqliteOf(t, "a b%41#?mode=rw&é.db", "CREATE TABLE t (a)")
+	before := content(t, source.Files[0])
+	assert.Equal(t, []string{`"a b%41#?mode=rw&é".t`}, mustRead(t, source).paths())
+	assert.Equal(t, before, content(t, source.Files[0]))
+	entries, err := os.ReadDir(filepath.Dir(source.Files[0].Path))
+	require.NoError(t, err)
+	assert.Len(t, entries, 1)
+}
+
+func TestSQLiteSeesWhatIsStillInTheWAL(t *testing.T) {
+	file, writer := createSQLite(t, "w.db", "PRAGMA journal_mode = wal; CREATE TABLE t (a)")
+	require.FileExists(t, file.Path+"-wal")
+	assert.Equal(t, []string{"w.t"}, mustRead(t, filesOf(schema.SQLite, file)).paths())
+	require.NoError(t, writer.Close())
+	assert.Equal(t, []string{"w.t"}, mustRead(t, filesOf(schema.SQLite, file)).paths())
+}
+
+func TestDamagedSQLiteFilesAreErrors(t *testing.T) {
+	whole := content(t, sqliteOf(t, "shop.db", shopScript).Files[0])
+	for name, file := range map[string]File{
+		"empty":          writeFile(t, "x.db", ""),
+		"one byte":       writeFile(t, "x.db", "S"),
+		"text":           writeFile(t, "x.db", strings.Repeat(canary+"..", 512)),
+		"lost pages":     writeFile(t, "x.db", whole[:8192]),
+		"lost bytes":     writeFile(t, "x.db", whole[:len(whole)-100]),
+		"junk in a page": writeFile(t, "x.db", whole[:100]+strings.Repeat("\xff", 400)+whole[500:]),
+		"junk in SQL":    writeFile(t, "x.db", strings.Replace(whole, "NOT NULL UNIQUE", "NOT NOT  UNIQUE", 1)),
+		"no table":       sqliteOf(t, "x.db", "CREATE TABLE t (a); DROP TABLE t").Files[0],
+		"missing":        {Name: "data/x.db", Path: filepath.Join(t.TempDir(), "x.db")},
+		"folder":         {Name: "data/x.db", Path: t.TempDir()},
+	} {
+		t.Run(name, func(t *testing.T) {
+			problem := mustFail(t, filesOf(schema.SQLite, file))
+			assert.Equal(t, "data/x.db", problem.File)
+			assert.NotContains(t, problem.Summary, file.Path)
+		})
+	}
+}
+
+func TestBrokenSQLiteViewIsKeptWithAWarning(t *testing.T) {
+	catalog, problems := Read(t.Context(), sqliteOf(t, "a.db", `CREATE TABLE t (a); CREATE TABLE gone (a);
+		CREATE VIEW broken AS SELECT a FROM gone; CREATE VIEW fine AS SELECT a FROM t; DROP TABLE gone`))
+	require.Len(t, problems, 1)
+	assert.Equal(t, schema.Warning, problems[0].Severity)
+	assert.Equal(t, "the columns of view a.broken cannot be read: no such table: main.gone", problems[0].Summary)
+	assert.True(t, index(catalog)["a.broken"].Table.Opaque)
+	assert.Len(t, index(catalog)["a.fine"].Table.Columns, 1)
+}
+
+func TestSQLiteSamples(t *testing.T) {
+	for _, source := range []Source{sqliteOf(t, "shop.db", shopScript), filesOf(schema.SQLite, writeFile(t, "shop.sql", shopScript))} {
+		customers, session := mustRead(t, source)["shop.Customers"], mustConnect(t, source)
+		assert.Equal(t, [][]string{
+			{"1", strings.Repeat("e", 200) + "…", "NULL", `\x` + strings.Repeat("00", 16) + "…", "é"},
+			{"2", "b@x", "2024-01-02", `\xff00`, "1.5"},
+		}, sampleOf(t, session, customers, 5))
+		assert.Equal(t, [][]string{{"NULL", "é"}}, sampleOf(t, session, customers, 1, "id", "email", "photo"))
+
+		dropped := schema.NewTableRecord(customers.Path, &schema.Table{Columns: []schema.Column{{Name: "gone"}}}, nil, schema.Position{})
+		_, err := session.Sample(t.Context(), dropped, 1)
+		assert.ErrorContains(t, err, "no such column")
+	}
+}
+
+func TestSQLiteChecksAcrossManyFiles(t *testing.T) {
+	source := filesOf(schema.SQLite, writeFile(t, "shop.sql", strings.Replace(shopScript, "main.", "", 1)))
+	const files = 70
+	for i := range files {
+		file, _ := createSQLite(t, fmt.Sprintf("f%d.db", i),
+			fmt.Sprintf(`CREATE TABLE t%d (a); CREATE TABLE everywhere (c%[1]d); CREATE VIEW lax AS SELECT "text" AS a`, i))
+		source.Files = append(source.Files, file)
+	}
+	session := mustConnect(t, source)
+	for i := range files {
+		require.NoError(t, check(t, session, fmt.Sprintf("SELECT x.a, c%d FROM t%[1]d x, everywhere, f%d.t%[2]d, shop.customers", i, (i+1)%files)))
+	}
+
+	assertBroken(t, session, `SELECT "dropped" FROM t1`, "no such column: dropped")
+	assertBroken(t, session, "SELECT a FROM f1.t2", "no such table: f1.t2")
+	assertBroken(t, session, "SELECT a FROM t1; SELECT b FROM t2", "no such column: b")
+	assertBroken(t, session, "SELECT 'a", "unterminated")
+	escaped := filepath.Join(t.TempDir(), "escaped.db")
+	for _, query := range []string{
+		`SELECT "a" FROM f3.lax`,
+		"SELECT email FROM main.customers JOIN t5",
+		"SELECT email FROM customers JOIN f5.t5",
+		"SELECT body FROM notes WHERE notes MATCH 'x'",
+		"WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM endless) SELECT max(n) FROM endless",
+		"DELETE FROM customers; VACUUM INTO '" + escaped + "'",
+	} {
+		require.NoError(t, check(t, session, query), query)
+	}
+	assert.NoFileExists(t, escaped)
+}
+
+func BenchmarkReadSQLite(b *testing.B) {
+	for _, shape := range []struct{ files, tables, columns int }{{50, 200, 20}, {1, 1000, 20}, {1, 10000, 20}, {1, 100, 200}, {1, 10, 2000}} {
+		b.Run(fmt.Sprintf("%dx%dx%d", shape.files, shape.tables, shape.columns), func(b *testing.B) {
+			source := sqliteOf(b, "large.db", "BEGIN;"+manyTables(shape.tables, shape.columns)+"COMMIT")
+			b.ReportAllocs()
+			for b.Loop() {
+				for range shape.files {
+					catalog, _ := Read(b.Context(), source)
+					require.Len(b, catalog.Records, shape.tables)
+				}
+			}
+		})
+	}
+}
+
+func manyTables(tables, columns int) string {
+	var script strings.Builder
+	for table := range tables {
+		fmt.Fprintf(&script, "CREATE TABLE table_%d (id INTEGER PRIMARY KEY", table)
+		for column := 1; column < columns; column++ {
+			fmt.Fprintf(&script, ", column_%d %s", column, []string{"TEXT", "INTEGER NOT NULL", "NUMERIC(10,2)", "TEXT"}[column%4])
+		}
+		script.WriteString(");\n")
+	}
+	return script.String()
+}

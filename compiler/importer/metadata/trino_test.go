@@ -1,0 +1,48 @@
+package metadata
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/datus/datus/compiler/importer/metadata/dbtest"
+	"github.com/datus/datus/schema"
+)
+
+func TestTrino(t *testing.T) {
+	server := dbtest.Trino(t)
+	source := urlOf(schema.Trino, server.URL("memory/default"))
+	assert.Contains(t, mustFail(t, source).Summary, "no table")
+	assert.Contains(t, mustFail(t, urlOf(schema.Trino, server.URL("nowhere"))).Summary, "cannot be listed")
+
+	server.Exec(t, "memory", `
+CREATE TABLE "a.b" (id bigint COMMENT 'The key.', photo varbinary, tags array(varchar), place row(x int, at time), extra json, seen timestamp) COMMENT 'Things.';
+INSERT INTO "a.b" VALUES (1, X'ff00', ARRAY['a'], ROW(1, TIME '01:02:03'), JSON '{"a":1}', TIMESTAMP '2020-01-02 03:04:05'), (2, NULL, NULL, NULL, NULL, NULL);
+CREATE SCHEMA mart;
+CREATE VIEW mart.joined COMMENT 'Joined.' AS SELECT id, name FROM "a.b", tpch.tiny.region;`)
+	found := mustRead(t, source)
+	require.ElementsMatch(t, []string{`memory.default."a.b"`, "memory.mart.joined"}, found.paths())
+	assert.Equal(t, `-- Things.
+CREATE TABLE memory.default."a.b" (
+  id bigint -- The key.
+  photo varbinary
+  tags array(varchar)
+  place row(x integer, at time(3))
+  extra json
+  seen timestamp(3)
+)`, found[`memory.default."a.b"`].Body)
+	assert.Equal(t, []string{`"a.b"`, "tpch.tiny.region"}, found.reads("memory.mart.joined"))
+	assert.Equal(t, "Joined.", found["memory.mart.joined"].Title)
+	assert.Contains(t, mustRead(t, urlOf(schema.Trino, "trino://admin@"+server.Address+"?catalog=tpch")), "tpch.tiny.orders")
+
+	session := mustConnect(t, source)
+	assertBroken(t, session, `SELECT gone FROM "a.b"`, "'gone' cannot be resolved")
+	require.NoError(t, check(t, session, `SELECT fail('ran') FROM mart.joined; INSERT INTO "a.b" (id) VALUES (3)`))
+	assert.ElementsMatch(t, [][]string{
+		{"1", `\xff00`, `["a"]`, `{"x":1,"at":"01:02:03.000"}`, `{"a":1}`, "2020-01-02 03:04:05.000"},
+		{"2", "NULL", "NULL", "NULL", "NULL", "NULL"},
+	}, sampleOf(t, session, found[`memory.default."a.b"`], 5))
+
+	t.Run("faults", func(t *testing.T) { testFaults(t, server, source) })
+}
