@@ -18,7 +18,7 @@ const shared = `#Base: {description: *"Shared." | string, tools: *["db_tools"] |
 _rules: ["Be brief."]
 namespaces: shop: {}`
 
-func list(items ...string) *[]string { return &items }
+func list(items ...string) *[]string { return new(slices.Clone(items)) }
 
 func applied(files []source.File, changes []config.Change) []source.File {
 	files = slices.Clone(files)

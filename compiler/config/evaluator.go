@@ -175,7 +175,7 @@ func (r *reader) describeFailure(errs []errors.Error, where place, lists []token
 	case says("incompatible list lengths"), says("conflicting values") && len(errs) == 1:
 		return problem(name+" has conflicting values", elsewhere("It is also set at", places), `Values are never overridden, nor lists joined. Keep one, or make one a default: *"text" | string, *["a"] | [...string].`)
 	case says("conflicting values"), says("invalid value"):
-		return problem(name+" has a value that is not allowed", elsewhere("What is allowed is declared at", places))
+		return problem(name+" has a value that is not allowed", elsewhere("What is allowed is declared at", places), "Change the value, or the constraint on it.")
 	case says("undefined field"):
 		return problem("there is no field "+schema.QuoteSegment(subjectOf(first))+" to refer to", "Check its spelling. If this is meant as text, put it in double quotes.")
 	case says("cycle"), says("cyclic"):

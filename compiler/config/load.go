@@ -93,7 +93,8 @@ func evaluate(files []source.File, tags []string) (*node, *findings) {
 		document.boundRepetition()
 		instance.Files[i] = document.syntax
 	}
-	value := cuecontext.New().BuildInstance(instance)
+	evaluator := cuecontext.New()
+	value := evaluator.BuildInstance(instance)
 	if instance.Err != nil {
 		explainCompilation(instance.Err, documents, found)
 		return nil, found
@@ -103,6 +104,6 @@ func evaluate(files []source.File, tags []string) (*node, *findings) {
 	if found.any() {
 		return nil, found
 	}
-	reader := newReader(value.Context(), documents, named, unset, found)
+	reader := newReader(evaluator, documents, named, unset, found)
 	return reader.read(value, projectShape(), place{at: schema.Position{File: mainFile}}), found
 }

@@ -38,7 +38,7 @@ func TestOneMistakeGivesOneMessageAtItsPlace(t *testing.T) {
 		{`# §note`, "this is not how a comment is written", "//"},
 		{"§<<<<<<< HEAD\n_a: 1\n=======\n_a: 2\n>>>>>>> main", "the file has a merge conflict", ""},
 
-		{`#B: {§descripton: "A"}` + fifty, `unknown field "descripton"`, "Did you mean description?"},
+		{`#B: {§descriptin: "A"}` + fifty, `unknown field "descriptin"`, "Did you mean description?"},
 		{`#B: {description: "A", tools: [§"db_tool"]}` + fifty, `unknown tool "db_tool"`, "Did you mean db_tools?"},
 		{`#B: {description: "A" & §"B"}` + fifty, "description has conflicting values", ""},
 		{`#B: {description: "A", tools: §"db_tools"}` + fifty, "tools must be a list, not text", ""},

@@ -123,12 +123,12 @@ func selectionSettings(selection schema.Selection, inside ...string) (settings [
 }
 
 func renderFile(sections []section, comments map[string]string) (string, error) {
-	text := "package " + packageName + "\n"
+	text := fmt.Appendf(nil, "package %s\n", packageName)
 	for _, section := range sections {
 		body, _ := section.body(comments)
-		text += "\n" + comment(comments, section.path) + labels(section.path) + "{\n" + body + "}\n"
+		text = fmt.Appendf(text, "\n%s%s{\n%s}\n", comment(comments, section.path), labels(section.path), body)
 	}
-	formatted, err := format.Source([]byte(text))
+	formatted, err := format.Source(text)
 	if err != nil {
 		return "", fmt.Errorf("formatting CUE: %w", err)
 	}

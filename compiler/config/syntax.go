@@ -56,7 +56,7 @@ func explainSyntax(file source.File, err error) schema.Diagnostic {
 	case says("escape"):
 		return problem("the text has a backslash that starts no escape", `Write \\ for a backslash. Paths take forward slashes.`)
 	case says("multiline"):
-		return problem("the text of several lines is not laid out right", `Start it on the line after """, and indent each line at least as far as the closing """.`)
+		return problem("the text of several lines is not laid out right", `Put nothing after the opening """, not even a space, and indent each line at least as far as the closing """.`)
 	case says("illegal character"), says("byte order mark"):
 		return problem(fmt.Sprintf("the character %#U cannot stand outside quotes", []rune(file.Text[offset:] + " ")[0]), "Delete it, type its plain ASCII form, or put the text in double quotes.")
 	case says("redeclared"), says("alias"):
