@@ -43,7 +43,7 @@ func (b *Build) crossCheck() {
 func (b *Build) doubt(code schema.Code, record *schema.Record, subjects []string) {
 	if len(subjects) > 0 {
 		slices.Sort(subjects)
-		b.doubts = append(b.doubts, doubt{code, record, listed(slices.Compact(subjects))})
+		b.doubts = append(b.doubts, doubt{code, record, schema.Listed(slices.Compact(subjects))})
 	}
 }
 
@@ -137,5 +137,5 @@ func subagentList(builds []*Build) string {
 	if len(names) == 1 {
 		return "subagent " + names[0]
 	}
-	return "subagents " + listed(names)
+	return "subagents " + schema.Listed(names)
 }

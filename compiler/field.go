@@ -96,7 +96,7 @@ func (f field) ambiguous(r *rule, matches []*schema.Record) *Finding {
 		return nil
 	}
 	return &Finding{
-		Diagnostic: schema.Errorf(schema.CodeAmbiguous, r.At, "pattern %q fits more than one table: %s", r.Text, listed(paths(matches))).
+		Diagnostic: schema.Errorf(schema.CodeAmbiguous, r.At, "pattern %q fits more than one table: %s", r.Text, schema.Listed(paths(matches))).
 			WithDetail("Write the one that you mean in full, or use a wildcard to take them all."),
 		Component: f.component, Pattern: r.Text,
 	}

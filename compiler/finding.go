@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/datus/datus/schema"
@@ -46,15 +45,6 @@ func (s *suggester) complete(findings []Finding) schema.Diagnostics {
 		diagnostics[i] = finding.Diagnostic
 	}
 	return diagnostics
-}
-
-// listed joins the first few items, and counts the rest.
-func listed(items []string) string {
-	const most = 10
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
 func paths(records []*schema.Record) []string {

@@ -150,7 +150,7 @@ func (g *policyGuard) judge(build *Build) {
 	}
 	for _, from := range origins {
 		diagnostic := schema.Errorf(schema.CodePolicy, from.rule.At, "policy %s keeps subagent %s from %s",
-			g.policy.Name, build.Subagent.Name, listed(breaches[from]))
+			g.policy.Name, build.Subagent.Name, schema.Listed(breaches[from]))
 		build.Findings = append(build.Findings, Finding{Component: from.component, Diagnostic: diagnostic.WithDetail(
 			fmt.Sprintf("Narrow the pattern %q, or add %q to the allow list of the policy at %s.", from.rule.Text, build.Subagent.Name, g.policy.At))})
 	}

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -48,4 +49,13 @@ func DidYouMean(names []string) string {
 		return ""
 	}
 	return "Did you mean " + strings.Join(names, " or ") + "?"
+}
+
+// Listed joins the first few items for a sentence, and counts the rest.
+func Listed(items []string) string {
+	const most = 10
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }

@@ -15,9 +15,8 @@ import (
 	"github.com/datus/datus/schema"
 )
 
-// Reader reads the catalogs of one project, each section at most once. It is
-// safe for concurrent use.
-type Reader struct {
+// Sources says how a project's sources are reached.
+type Sources struct {
 	Tree  source.Tree
 	Cache *Cache
 	// Getenv looks up the URLs of live databases.
@@ -27,7 +26,12 @@ type Reader struct {
 	// NoDatabase leaves every database unread, as if it had no tables.
 	NoDatabase bool
 	Progress   schema.Progress
+}
 
+// Reader reads the catalogs of one project, each section at most once. It is
+// safe for concurrent use.
+type Reader struct {
+	Sources
 	sections memo[sectionKey, *Section]
 }
 

@@ -108,3 +108,12 @@ func NewRecordDocument(record *schema.Record) RecordDocument {
 		Reads: append([]schema.Path{}, record.Reads...), Position: record.Origin,
 	}
 }
+
+// NewRecordDocuments describes each record.
+func NewRecordDocuments(records []*schema.Record) []RecordDocument {
+	documents := make([]RecordDocument, len(records))
+	for i, record := range records {
+		documents[i] = NewRecordDocument(record)
+	}
+	return documents
+}

@@ -1,0 +1,81 @@
+// Package pipeline owns the one way from a project folder to its KBs: load,
+// compile, plan, apply. Every command that plans or changes a KB goes through it.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/datus/datus/compiler"
+	"github.com/datus/datus/compiler/catalog"
+	"github.com/datus/datus/compiler/config"
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/planner/kb"
+	"github.com/datus/datus/schema"
+)
+
+// Workspace is a project folder, with what the command line says about it. A copy
+// with another Tree reads that in place of the folder, and shares the Cache.
+type Workspace struct {
+	Dir source.Disk
+	// KBDir overrides the project's kb_dir.
+	KBDir string
+	Tags  []string
+	// Sources says how sources are read.
+	catalog.Sources
+
+	last loaded
+}
+
+// loaded is what a set of CUE files evaluates to.
+type loaded struct {
+	files       []source.File
+	tags        []string
+	project     *schema.Project
+	diagnostics schema.Diagnostics
+}
+
+// NewWorkspace returns the workspace at an absolute path.
+func NewWorkspace(dir string, getenv func(string) string) *Workspace {
+	disk := source.Disk(dir)
+	return &Workspace{Dir: disk, Sources: catalog.Sources{Tree: disk, Cache: &catalog.Cache{}, Getenv: getenv}}
+}
+
+// Load reads the declarations as they are now, and starts a run on them. The run
+// is nil if they have errors.
+func (w *Workspace) Load(ctx context.Context) (*Run, schema.Diagnostics) {
+	files, diagnostics := source.Declarations(w.Tree)
+	if diagnostics.HasErrors() {
+		return nil, diagnostics
+	}
+	sameFile := func(a, b source.File) bool { return a.Name == b.Name && a.Text == b.Text }
+	if w.last.project == nil || !slices.EqualFunc(w.last.files, files, sameFile) || !slices.Equal(w.last.tags, w.Tags) {
+		w.last = loaded{files: files, tags: w.Tags}
+		w.last.project, w.last.diagnostics = config.Load(ctx, files, w.Tags)
+	}
+	project := w.last.project
+	if project == nil {
+		return nil, w.last.diagnostics
+	}
+	return &Run{
+		Compiler: &compiler.Compiler{Project: project, Catalog: &catalog.Reader{Sources: w.Sources}},
+		Files:    files,
+		Store:    kb.NewStore(w.Dir.Path(cmp.Or(w.KBDir, project.KBDir)), project.Name),
+		tags:     w.Tags,
+	}, slices.Clone(w.last.diagnostics)
+}
+
+// StoreForReading finds the KBs for a command that needs nothing else. It looks
+// at the declarations only if they alone can say where the KBs are.
+func (w *Workspace) StoreForReading(ctx context.Context) (*kb.Store, error) {
+	if w.KBDir != "" || !source.IsProject(w.Tree) {
+		return kb.NewStore(w.Dir.Path(cmp.Or(w.KBDir, schema.DefaultKBDir)), ""), nil
+	}
+	run, diagnostics := w.Load(ctx)
+	if run == nil {
+		return nil, append(diagnostics, schema.Errorf(schema.CodeKB, schema.Position{}, "the declarations do not say where the KBs are").
+			WithDetail("Mend them, or name the KB folder with --kb."))
+	}
+	return run.Store, nil
+}

@@ -1,0 +1,3 @@
+-- name: payroll
+-- Total pay
+SELECT SUM(amount) FROM salaries;
