@@ -46,21 +46,37 @@ func (e *duckdbEngine) attach(ctx context.Context) error {
 	}
 	var searchPath []string
 	for _, file := range e.files {
-		if _, err := file.size(); err != nil {
+		if err := e.attachFile(ctx, file); err != nil {
 			return err
 		}
-		absolute, err := filepath.Abs(file.Path)
-		if err != nil {
-			return err
-		}
-		name := enclose(`"`, file.stem())
-		if err := e.exec(ctx, "ATTACH "+enclose("'", absolute)+" AS "+name+" (TYPE duckdb, READ_ONLY)"); err != nil {
-			return file.unreadable(strings.ReplaceAll(firstLine(err), absolute, file.Name))
-		}
-		searchPath = append(searchPath, name+".main")
+		searchPath = append(searchPath, enclose(`"`, file.stem())+".main")
 	}
 	return e.exec(ctx, "SET search_path = "+enclose("'", strings.Join(searchPath, ",")),
 		"SET enable_external_access = false", "SET lock_configuration = true")
+}
+
+func (e *duckdbEngine) attachFile(ctx context.Context, file File) error {
+	size, err := file.size()
+	if err != nil {
+		return err
+	}
+	absolute, err := filepath.Abs(file.Path)
+	if err != nil {
+		return err
+	}
+	var used int64
+	err = e.exec(ctx, "ATTACH "+enclose("'", absolute)+" AS "+enclose(`"`, file.stem())+" (TYPE duckdb, READ_ONLY)")
+	if err == nil {
+		err = e.one(ctx, "SELECT used_blocks * block_size FROM pragma_database_size() WHERE database_name = "+enclose("'", file.stem()), &used)
+	}
+	if err != nil {
+		return file.unreadable(strings.ReplaceAll(firstLine(err), absolute, file.Name))
+	}
+	// DuckDB misses lost blocks until it needs them.
+	if size < used {
+		return file.unreadable("the file is cut short")
+	}
+	return nil
 }
 
 // firstLine leaves out the excerpt of the statement that follows DuckDB's message.

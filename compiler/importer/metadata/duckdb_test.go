@@ -71,10 +71,11 @@ CREATE TABLE shop.main.customers (
 	require.NoError(t, session.Close())
 	assert.Equal(t, before, content(t, shop))
 
-	for _, file := range []File{
+	for i, file := range []File{
 		writeFile(t, "x.duckdb", ""), writeFile(t, "x.duckdb", before[:20000]), writeFile(t, "x.duckdb", before[:len(before)-300000]), secrets,
 		sqliteOf(t, "x.db", "CREATE TABLE t (a)").Files[0], createDuckDB(t, "x.duckdb", "SELECT 1"),
 	} {
+		t.Log("damaged file", i)
 		problem := mustFail(t, filesOf(schema.DuckDB, file))
 		assert.Equal(t, file.Name, problem.File)
 		assert.NotContains(t, problem.Summary, file.Path)

@@ -169,16 +169,11 @@ func (p *ddlParser) finishKeys() {
 		table.respell(key.Columns)
 	}
 
-	// Either option keeps NULL out of the primary key. A rowid never holds one, and is not said to.
-	withoutRowid := slices.ContainsFunc(p.rest, func(token sqlscan.Token) bool { return token.Is("without") })
-	strict := slices.ContainsFunc(p.rest, func(token sqlscan.Token) bool { return token.Is("strict") })
-	if !withoutRowid && !strict {
-		return
-	}
-	for i := range table.Columns {
-		column := &table.Columns[i]
-		isRowid := !withoutRowid && len(table.PrimaryKey) == 1 && column.Type == "INTEGER"
-		column.NotNull = column.NotNull || !isRowid && slices.Contains(table.PrimaryKey, column.Name)
+	// STRICT and WITHOUT ROWID keep NULL out of the primary key.
+	if slices.ContainsFunc(p.rest, func(option sqlscan.Token) bool { return option.Is("strict") || option.Is("without") }) {
+		for i, column := range table.Columns {
+			table.Columns[i].NotNull = column.NotNull || slices.Contains(table.PrimaryKey, column.Name)
+		}
 	}
 }
 

@@ -139,7 +139,9 @@ func askPragmas(t *rapid.T, database *sql.DB) schema.Table {
 		column      schema.Column
 		name, names string
 	)
-	each(`SELECT name, type, "notnull", coalesce(dflt_value, ''), iif(hidden, 'yes', '') FROM pragma_table_xinfo('t')`,
+	// The pragma does not call a STRICT table's rowid NOT NULL, though it is.
+	each(`SELECT name, type, "notnull" OR pk AND (SELECT strict FROM pragma_table_list('t')), coalesce(dflt_value, ''), iif(hidden, 'yes', '')
+		FROM pragma_table_xinfo('t')`,
 		func() { table.Columns = append(table.Columns, column) }, &column.Name, &column.Type, &column.NotNull, &column.Default, &column.Generated)
 	each(`SELECT name FROM pragma_table_xinfo('t') WHERE pk ORDER BY pk`, func() { table.PrimaryKey = append(table.PrimaryKey, name) }, &name)
 	each(`SELECT group_concat(c.name, '|' ORDER BY c.seqno) FROM pragma_index_list('t') i, pragma_index_info(i.name) c

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/trinodb/trino-go-client/trino"
@@ -93,16 +94,39 @@ func (p trinoProtocol) queries() catalogQueries {
 
 func (trinoProtocol) sample(ctx context.Context, from *link, table *schema.Record, limit int) (schema.Sample, error) {
 	return sampler{quote: `"`, prefix: func(column, columnType string) string {
-		text := "CAST(" + column + " AS varchar)"
-		switch kind, _, _ := strings.Cut(columnType, "("); kind {
-		case "varbinary":
-			text = `'\x' || lower(to_hex(` + column + "))"
-		case "array", "map", "row", "json":
-			// Not every element has a form in JSON, and such a cast fails before any row is read.
-			text = "format('%s', " + column + ")"
-		}
-		return fmt.Sprintf("IF(%s IS NOT NULL, substr(%s, 1, %d))", column, text, fetchedLength)
+		return fmt.Sprintf("IF(%s IS NOT NULL, substr(%s, 1, %d))", column, trinoText(column, columnType), fetchedLength)
 	}}.fetch(ctx, from, table.Path, table.Table, limit)
+}
+
+// trinoText gives an expression for a value as text. A cast that Trino lacks
+// would fail the whole query, so such a value is cut to nothing.
+func trinoText(column, columnType string) string {
+	const cutWhole = "'…'"
+	switch kind, _, _ := strings.Cut(strings.ToLower(columnType), "("); kind {
+	case "varbinary":
+		return `'\x' || lower(to_hex(` + column + "))"
+	case "geometry", "sphericalgeography", "hyperloglog", "p4hyperloglog", "setdigest", "qdigest", "tdigest":
+		return cutWhole
+	case "array", "map", "row", "json":
+		if hasJSONForm(columnType) {
+			return "json_format(CAST(" + column + " AS json))"
+		}
+		return cutWhole
+	default:
+		return "CAST(" + column + " AS varchar)"
+	}
+}
+
+// hasJSONForm looks at the last word of each type within a type; a word before
+// it is a field's name. A map's key must also be a number or a text.
+func hasJSONForm(columnType string) bool {
+	castable := regexp.MustCompile(`^(boolean|tinyint|smallint|integer|bigint|real|double|decimal|varchar|json|date|timestamp|array|map|row|\d+)$`)
+	for part := range strings.FieldsFuncSeq(columnType, func(c rune) bool { return strings.ContainsRune("(),", c) }) {
+		if !castable.MatchString(part[strings.LastIndexByte(part, ' ')+1:]) {
+			return false
+		}
+	}
+	return !regexp.MustCompile(`map\((date|timestamp|json|array|map|row)`).MatchString(columnType)
 }
 
 func (trinoProtocol) prepare(ctx context.Context, from *link, statement string) error {

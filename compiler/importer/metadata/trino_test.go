@@ -17,8 +17,8 @@ func TestTrino(t *testing.T) {
 	assert.Contains(t, mustFail(t, urlOf(schema.Trino, server.URL("nowhere"))).Summary, "cannot be listed")
 
 	server.Exec(t, "memory", `
-CREATE TABLE "a.b" (id bigint COMMENT 'The key.', photo varbinary, tags array(varchar), place row(x int, at time), extra json, seen timestamp) COMMENT 'Things.';
-INSERT INTO "a.b" VALUES (1, X'ff00', ARRAY['a'], ROW(1, TIME '01:02:03'), JSON '{"a":1}', TIMESTAMP '2020-01-02 03:04:05'), (2, NULL, NULL, NULL, NULL, NULL);
+CREATE TABLE "a.b" (id bigint COMMENT 'The key.', photo varbinary, tags array(row(time decimal(2,1), b varchar)), place row(x int, at time), extra json, seen timestamp) COMMENT 'Things.';
+INSERT INTO "a.b" VALUES (1, X'ff00', ARRAY[ROW(1.5, 'a')], ROW(1, TIME '01:02:03'), JSON '{"a":1}', TIMESTAMP '2020-01-02 03:04:05'), (2, NULL, NULL, NULL, NULL, NULL);
 CREATE SCHEMA mart;
 CREATE VIEW mart.joined COMMENT 'Joined.' AS SELECT id, name FROM "a.b", tpch.tiny.region;`)
 	found := mustRead(t, source)
@@ -27,7 +27,7 @@ CREATE VIEW mart.joined COMMENT 'Joined.' AS SELECT id, name FROM "a.b", tpch.ti
 CREATE TABLE memory.default."a.b" (
   id bigint -- The key.
   photo varbinary
-  tags array(varchar)
+  tags array(row(time decimal(2,1), b varchar))
   place row(x integer, at time(3))
   extra json
   seen timestamp(3)
@@ -40,7 +40,7 @@ CREATE TABLE memory.default."a.b" (
 	assertBroken(t, session, `SELECT gone FROM "a.b"`, "'gone' cannot be resolved")
 	require.NoError(t, check(t, session, `SELECT fail('ran') FROM mart.joined; INSERT INTO "a.b" (id) VALUES (3)`))
 	assert.ElementsMatch(t, [][]string{
-		{"1", `\xff00`, `["a"]`, `{"x":1,"at":"01:02:03.000"}`, `{"a":1}`, "2020-01-02 03:04:05.000"},
+		{"1", `\xff00`, `[{"time":1.5,"b":"a"}]`, "…", `{"a":1}`, "2020-01-02 03:04:05.000"},
 		{"2", "NULL", "NULL", "NULL", "NULL", "NULL"},
 	}, sampleOf(t, session, found[`memory.default."a.b"`], 5))
 
