@@ -13,6 +13,7 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 
+	"github.com/datus/datus/compiler/sqlscan"
 	"github.com/datus/datus/schema"
 )
 
@@ -170,9 +171,23 @@ func (e *duckdbEngine) compile(ctx context.Context, statement string, _ []schema
 	}
 	return e.conn.Raw(func(conn any) error {
 		prepared, err := conn.(driver.Conn).Prepare(statement)
-		if err != nil {
-			return &BrokenSQLError{Message: firstLine(err)}
+		if err == nil {
+			return prepared.Close()
 		}
-		return prepared.Close()
+		if _, rejected := errors.AsType[*duckdb.Error](err); !rejected && hasPivot(statement) {
+			return nil
+		}
+		return &BrokenSQLError{Message: firstLine(err)}
 	})
+}
+
+// hasPivot finds the statements that DuckDB turns into several, of which the
+// first reads the rows that become columns. Only their syntax can be checked.
+func hasPivot(statement string) bool {
+	for token := range sqlscan.Tokens(statement, schema.DialectDuckDB) {
+		if token.Is("pivot") {
+			return true
+		}
+	}
+	return false
 }

@@ -65,6 +65,8 @@ CREATE TABLE shop.main.customers (
 	assertBroken(t, session, "SELECT gone FROM customers", `"gone" not found`)
 	assertBroken(t, session, "SELECT * FROM read_csv('"+secrets.Path+"')", "disabled by configuration")
 	assertBroken(t, session, "SELECT * FROM by_file", "disabled by configuration")
+	assertBroken(t, session, "PIVOT customers ON ON email", "syntax error")
+	require.NoError(t, check(t, session, "PIVOT customers ON email USING count(*)"))
 	require.NoError(t, check(t, session, "SELECT error('ran') FROM customers, other, mart.orders, shop.mart.joined; SELECT 2"))
 	assert.Equal(t, [][]string{{"9", strings.Repeat("é", 200) + "…", "NULL"}, {"10", "b@x", "[a]"}},
 		sampleOf(t, session, found["shop.main.customers"], 5, "vip", "twice it"))

@@ -41,6 +41,9 @@ type engine interface {
 }
 
 func open(ctx context.Context, source Source) (engine, error) {
+	if source.Type != schema.DBT && !source.Type.Live() && len(source.Files) == 0 {
+		return nil, errors.New("it has no file")
+	}
 	switch source.Type {
 	case schema.SQLite:
 		return newSQLite(source.Files), nil

@@ -177,8 +177,12 @@ func (mysqlProtocol) sample(ctx context.Context, from *link, table *schema.Recor
 	}}.fetch(ctx, from, table.Path, table.Table, limit)
 }
 
-func (mysqlProtocol) prepare(ctx context.Context, from *link, statement string) error {
+func (p mysqlProtocol) prepare(ctx context.Context, from *link, statement string) error {
 	prepared, err := from.conn.PrepareContext(ctx, statement)
+	// The statement is sound but, like USE, is of a kind that cannot be prepared.
+	if said, _ := p.answer(err); said.code == "error 1295" {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

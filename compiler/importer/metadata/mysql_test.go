@@ -66,7 +66,7 @@ CREATE TABLE shop.customers (
 	t.Run("samples and checks", func(t *testing.T) {
 		session := mustConnect(t, admin)
 		assertBroken(t, session, "SELECT 1; SELECT gone FROM customers", "Unknown column 'gone'")
-		require.NoError(t, check(t, session, "SELECT sleep(3600), (SELECT sleep(3600)) FROM customers"))
+		require.NoError(t, check(t, session, "USE shop; SELECT sleep(3600), (SELECT sleep(3600)) FROM customers"))
 		assert.Equal(t, [][]string{{"9", strings.Repeat("é", 200) + "…", "NULL", "1.50", "0"}, {"10", "b@x", `\xff00`, "1.50", "1"}},
 			sampleOf(t, session, found["shop.customers"], 5, "tier", "twice"))
 		assert.Empty(t, sampleOf(t, session, found["shop.\"a.b`\""], 5))

@@ -121,6 +121,8 @@ func (t sqliteTables) resolveNames() {
 	for _, table := range t {
 		if table.Type == schema.View {
 			table.scan(schema.DialectSQLite, resolve)
+			// What is not listed may be a shadow table, which holds the rows of another.
+			table.Opaque = table.Opaque || slices.ContainsFunc(table.reads, func(read schema.Path) bool { return t[foldASCII(read.Name())] == nil })
 		}
 		for i := range table.ForeignKeys {
 			key := &table.ForeignKeys[i]

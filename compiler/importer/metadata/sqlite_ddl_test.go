@@ -50,16 +50,17 @@ func (g ddlGenerator) references() string {
 }
 
 func (g ddlGenerator) definition(name string) string {
-	text := g.spell(name) + g.pick("", "~int", "~INTEGER", "~Text", "~VARCHAR(10)", "~decimal (10, -2)", "~UNSIGNED BIG INT", `~"my type"`, "~[nvarchar]", "~any", "~key")
+	var text strings.Builder
+	text.WriteString(g.spell(name) + g.pick("", "~int", "~INTEGER", "~Text", "~VARCHAR(10)", "~decimal (10, -2)", "~UNSIGNED BIG INT", `~"my type"`, "~[nvarchar]", "~any", "~key"))
 	for range rapid.IntRange(0, 3).Draw(g.T, "constraints") {
-		text += "~" + g.pick("", "", "CONSTRAINT~[unique]~") + g.pick(
+		text.WriteString("~" + g.pick("", "", "CONSTRAINT~[unique]~") + g.pick(
 			"NOT~NULL", "not~null~ON~CONFLICT~IGNORE", "NULL", "UNIQUE", "PRIMARY~KEY", "primary~key~desc", "COLLATE~nocase",
 			"CHECK~(1 IS NOT NULL AND ',' <> ')')", g.references(), "AS~(1 + (2))", "GENERATED ALWAYS~AS(abs(3))~STORED",
 			"DEFAULT~"+g.pick("0", "-1", "+ 2", "1.5", ".5", "5.", "1e+10", "-1.5E-3", "0x1F", "1_000", "'it''s, --'", `'\'`, "x'00'", `"text"`,
-				"NULL", "true", "CURRENT_TIMESTAMP", "word", "(1 + (2))", "(lower('A,B'))"))
+				"NULL", "true", "CURRENT_TIMESTAMP", "word", "(1 + (2))", "(lower('A,B'))")))
 	}
 	// SQLite would count a comment here as part of the type.
-	return strings.ReplaceAll(text, "~GENERATED", " GENERATED")
+	return strings.ReplaceAll(text.String(), "~GENERATED", " GENERATED")
 }
 
 func (g ddlGenerator) statements() []string {
@@ -67,15 +68,15 @@ func (g ddlGenerator) statements() []string {
 	for _, name := range g.columns {
 		items = append(items, g.definition(name))
 	}
-	table := "CREATE TABLE " + g.pick("t", `"t"`, "main.t", "IF NOT EXISTS 't'") + "~(" + strings.Join(items, g.pick(",", "~,~"))
-	for i := range rapid.IntRange(0, 3).Draw(g.T, "table constraints") {
-		separator := g.pick(",", "~")
-		if i == 0 {
-			separator = ","
-		}
-		table += separator + g.pick("", "CONSTRAINT~c~") +
-			g.pick("PRIMARY~KEY"+g.key(), "UNIQUE~"+g.key(), "CHECK(1)", "FOREIGN~KEY~("+g.column()+")"+g.references())
+	var constraints []string
+	for range rapid.IntRange(0, 3).Draw(g.T, "table constraints") {
+		constraints = append(constraints, g.pick("", "CONSTRAINT~c~")+
+			g.pick("PRIMARY~KEY"+g.key(), "UNIQUE~"+g.key(), "CHECK(1)", "FOREIGN~KEY~("+g.column()+")"+g.references()))
 	}
+	if len(constraints) > 0 {
+		items = append(items, strings.Join(constraints, g.pick(",", "~")))
+	}
+	table := "CREATE TABLE " + g.pick("t", `"t"`, "main.t", "IF NOT EXISTS 't'") + "~(" + strings.Join(items, g.pick(",", "~,~"))
 	return []string{
 		table + g.pick(")", "~)") + g.pick("", "", "", "~WITHOUT~ROWID", "~STRICT", "~strict,~without~rowid"),
 		"CREATE UNIQUE INDEX i ON t~" + g.pick(g.key(), "(lower("+g.column()+"))", "("+g.column()+"~+~1)") + g.pick("", "~WHERE~1"),

@@ -74,7 +74,7 @@ func TestScriptErrorsAreAtTheirLine(t *testing.T) {
 	} {
 		problem := mustFail(t, scriptOf(t, "CREATE TABLE t (a UNIQUE);\n-- A comment.\n"+test.statement))
 		assert.Contains(t, problem.Summary, test.summary)
-		assert.Equal(t, "data/shop.sql:3", problem.Position.String(), test.statement)
+		assert.Equal(t, schema.Position{File: "data/shop.sql", Line: 3, Column: problem.Column}, problem.Position, test.statement)
 		assert.Equal(t, test.sensitive, problem.Sensitive, test.statement)
 	}
 	assert.Contains(t, mustFail(t, scriptOf(t, "SELECT 1;")).Summary, "defines no table")

@@ -147,6 +147,13 @@ func TestBrokenSQLiteViewIsKeptWithAWarning(t *testing.T) {
 	assert.Len(t, index(catalog)["a.fine"].Table.Columns, 1)
 }
 
+func TestSQLiteViewsOfUnlistedTablesAreOpaque(t *testing.T) {
+	found := mustRead(t, sqliteOf(t, "a.db", `CREATE VIRTUAL TABLE notes USING fts5(body);
+		CREATE VIEW shadow AS SELECT * FROM notes_content; CREATE VIEW plain AS SELECT * FROM notes`))
+	assert.True(t, found["a.shadow"].Table.Opaque)
+	assert.False(t, found["a.plain"].Table.Opaque)
+}
+
 func TestSQLiteSamples(t *testing.T) {
 	for _, source := range []Source{sqliteOf(t, "shop.db", shopScript), filesOf(schema.SQLite, writeFile(t, "shop.sql", shopScript))} {
 		customers, session := mustRead(t, source)["shop.Customers"], mustConnect(t, source)
