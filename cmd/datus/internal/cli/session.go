@@ -107,7 +107,11 @@ func (s *session) report(diagnostics schema.Diagnostics) error {
 		}
 	}
 	s.diagnostics = append(s.diagnostics, diagnostics...)
-	s.note(render.Diagnostics(diagnostics, s.sourceLines(), s.style(s.Stderr)))
+	text := render.Diagnostics(diagnostics, s.sourceLines(), s.style(s.Stderr))
+	if s.onRunner() {
+		text = render.Inert(text + render.Annotations(diagnostics, s.projectFolder()))
+	}
+	s.note(text)
 	if diagnostics.HasErrors() {
 		return errReported
 	}
