@@ -33,6 +33,20 @@ func declareLockTimeout(flags *pflag.FlagSet, timeout *time.Duration) {
 // converge makes a plan, shows it, has it approved and applies it.
 func (s *session) converge(
 	ctx context.Context, run *pipeline.Run, approval approval, makePlan func() (*planner.Plan, schema.Diagnostics),
+) error {
+	return s.convergeWith(ctx, run, approval, pendingEdit{}, makePlan)
+}
+
+// pendingEdit is an edit of the project's files that stands or falls with a plan.
+type pendingEdit struct {
+	pipeline.Edit
+	// retry is the command that finishes the job, once the files are saved.
+	retry string
+}
+
+// convergeWith also shows an edit, and saves it under the lock, just before applying.
+func (s *session) convergeWith(
+	ctx context.Context, run *pipeline.Run, approval approval, edit pendingEdit, makePlan func() (*planner.Plan, schema.Diagnostics),
 ) (err error) {
 	defer func() { err = errors.Join(err, run.Close()) }()
 	// With nobody to wait for, plan under the lock, so that no other writer can make
@@ -46,11 +60,11 @@ func (s *session) converge(
 	if err := s.report(diagnostics); err != nil {
 		return err
 	}
-	asks := !approval.auto && !plan.Empty()
+	asks := !approval.auto && (!plan.Empty() || len(edit.Changes) > 0)
 	if !s.json {
-		err = s.print(render.Text(plan, s.style(s.Stdout)) + "\n")
+		err = s.print(edit.text(plan, s.style(s.Stdout)) + "\n")
 	} else if asks {
-		s.note(render.Text(plan, s.style(s.Stderr)) + "\n")
+		s.note(edit.text(plan, s.style(s.Stderr)) + "\n")
 	}
 	if err == nil && asks {
 		err = s.confirm(ctx, "Apply these changes?")
@@ -59,7 +73,7 @@ func (s *session) converge(
 		err = run.Lock(ctx, s.purpose, approval.lockTimeout)
 	}
 	if err == nil {
-		err = run.Apply(ctx, plan)
+		err = edit.carryOut(ctx, run, plan)
 	}
 	if err != nil {
 		return err
@@ -68,6 +82,28 @@ func (s *session) converge(
 		return printJSON(s, render.NewPlanDocument(plan, s.diagnostics))
 	}
 	return s.print(render.Applied(plan, s.style(s.Stdout)))
+}
+
+func (p pendingEdit) text(plan *planner.Plan, style render.Style) string {
+	if len(p.Changes) > 0 && plan.Empty() {
+		return editText(p.Edit, style) + "No KB changes.\n"
+	}
+	return editText(p.Edit, style) + render.Text(plan, style)
+}
+
+func (p pendingEdit) carryOut(ctx context.Context, run *pipeline.Run, plan *planner.Plan) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := p.Save(); err != nil {
+		return err
+	}
+	err := run.Apply(ctx, plan)
+	if err == nil || len(p.Changes) == 0 {
+		return err
+	}
+	return append(schema.Diagnose(err), schema.Errorf(schema.CodeFailed, schema.Position{}, "the files were saved, but the KB was not brought up to date").
+		WithDetail("To finish, run `"+p.retry+"`."))
 }
 
 // confirm asks a question, and returns an error unless the answer is "yes".

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/datus/datus/cmd/datus/internal/pipeline"
+	"github.com/datus/datus/schema"
+)
+
+// completeFiles, as the only candidate, has the shell complete a file's name.
+const completeFiles = ":files"
+
+func completionScripts() map[string]string {
+	return map[string]string{"bash": bashCompletion, "zsh": zshCompletion, "fish": fishCompletion}
+}
+
+func completionShells() []string { return slices.Sorted(maps.Keys(completionScripts())) }
+
+func completionCommand() command {
+	return command{
+		name:      "completion",
+		arguments: []string{"SHELL"},
+		summary:   "Print the completion script for bash, zsh or fish",
+		details:   "It completes commands, flags and the names of subagents.",
+		example:   "eval \"$(datus completion bash)\"\nsource <(datus completion zsh)\ndatus completion fish | source",
+		declare: func(flags *pflag.FlagSet) action {
+			words := flags.StringArray("word", nil, "a word of the line to complete; the scripts pass these")
+			flags.Lookup("word").Hidden = true
+			return func(ctx context.Context, s *session, args []string) error {
+				return runCompletion(ctx, s, args[0], *words)
+			}
+		},
+	}
+}
+
+func runCompletion(ctx context.Context, s *session, shell string, words []string) error {
+	script, known := completionScripts()[shell]
+	if !known {
+		return pipeline.UnknownName("shell", shell, completionShells())
+	}
+	if len(words) == 0 {
+		return s.print(script)
+	}
+	var text strings.Builder
+	current := words[len(words)-1]
+	for _, candidate := range s.candidates(ctx, root(), words[:len(words)-1], current) {
+		if candidate == completeFiles || strings.HasPrefix(candidate, current) {
+			text.WriteString(candidate + "\n")
+		}
+	}
+	return s.print(text.String())
+}
+
+// newFlags declares a command's own flags. The action is nil for a group of commands.
+func (c command) newFlags() (*pflag.FlagSet, action) {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	flags.SetInterspersed(c.declare != nil)
+	if c.declare == nil {
+		return flags, nil
+	}
+	return flags, c.declare(flags)
+}
+
+// candidates parses the words as dispatch would, global flags and all, and lists
+// what may follow them.
+func (s *session) candidates(ctx context.Context, at command, words []string, current string) []string {
+	flags, run := at.newFlags()
+	flags.AddFlagSet(s.globalFlags)
+	flags.BoolP("help", "h", false, "show the help")
+	err := flags.Parse(words)
+	if pending, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
+		return s.flagValues(ctx, pending.GetFlag(), "", current)
+	}
+	args := flags.Args()
+	name, value, hasValue := strings.Cut(current, "=")
+	switch {
+	case err != nil:
+		return nil
+	case run == nil && len(args) > 0:
+		for _, subcommand := range at.subcommands {
+			if subcommand.name == args[0] || slices.Contains(subcommand.aliases, args[0]) {
+				return s.candidates(ctx, subcommand, args[1:], current)
+			}
+		}
+		return nil
+	case hasValue && strings.HasPrefix(name, "--") && flags.Lookup(name[2:]) != nil:
+		return s.flagValues(ctx, flags.Lookup(name[2:]), name+"=", value)
+	case strings.HasPrefix(current, "-"):
+		return flagCandidates(flags)
+	case len(args) < len(at.arguments):
+		return s.argumentValues(ctx, at.arguments[len(args)])
+	}
+	var commands []string
+	for _, subcommand := range at.subcommands {
+		commands = append(commands, subcommand.name+"\t"+subcommand.summary)
+	}
+	return commands
+}
+
+func flagCandidates(flags *pflag.FlagSet) (candidates []string) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if _, usage := pflag.UnquoteUsage(flag); !flag.Hidden {
+			candidates = append(candidates, "--"+flag.Name+"\t"+usage)
+		}
+	})
+	return candidates
+}
+
+// flagValues lists a flag's values, each behind the prefix and the items of the
+// list that are typed already.
+func (s *session) flagValues(ctx context.Context, flag *pflag.Flag, prefix, typed string) []string {
+	var values []string
+	switch placeholder, _ := pflag.UnquoteUsage(flag); {
+	case namesFile(placeholder):
+		return []string{completeFiles}
+	case flag.Name == "target":
+		values, _ = s.declaredNames(ctx)
+	case flag.Name == "namespace":
+		_, values = s.declaredNames(ctx)
+	case flag.Name == "tools":
+		values = slices.DeleteFunc(schema.ToolNames(), func(tool string) bool { return strings.HasSuffix(tool, "*") })
+	case flag.Name == "components" || flag.Name == "component":
+		for _, component := range schema.Components() {
+			values = append(values, string(component))
+		}
+	}
+	for i, value := range values {
+		values[i] = prefix + typed[:strings.LastIndex(typed, ",")+1] + value
+	}
+	return values
+}
+
+// argumentValues goes by the name that the help gives an argument. An optional
+// NAME is a new one.
+func (s *session) argumentValues(ctx context.Context, argument string) []string {
+	switch {
+	case argument == "NAME":
+		subagents, _ := s.declaredNames(ctx)
+		return subagents
+	case argument == "SHELL":
+		return completionShells()
+	case namesFile(argument):
+		return []string{completeFiles}
+	default:
+		return nil
+	}
+}
+
+func namesFile(placeholder string) bool {
+	return slices.ContainsFunc([]string{"FILE", "DIR", "YML"}, func(word string) bool { return strings.Contains(placeholder, word) })
+}
+
+// declaredNames reads the project that the line's global flags name. Without
+// one that loads, it falls back on the KBs. A failure just offers nothing.
+func (s *session) declaredNames(ctx context.Context) (subagents, namespaces []string) {
+	// The shell has not yet expanded the line.
+	for _, dir := range []*string{&s.dir, &s.kbDir} {
+		if rest, found := strings.CutPrefix(*dir, "~/"); found {
+			*dir = s.Getenv("HOME") + "/" + rest
+		}
+	}
+	if s.openWorkspace() != nil {
+		return nil, nil
+	}
+	if run, _ := s.workspace.Load(ctx); run != nil {
+		return run.Project.SubagentNames(), run.Project.NamespaceNames()
+	}
+	if store, err := s.workspace.StoreForReading(ctx); err == nil {
+		subagents, _ = store.Names()
+	}
+	return subagents, nil
+}

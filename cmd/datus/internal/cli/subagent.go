@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/datus/datus/cmd/datus/internal/pipeline"
+	"github.com/datus/datus/schema"
+)
+
+func subagentCommand() command {
+	return command{
+		name:    "subagent",
+		aliases: []string{".subagent"},
+		summary: "Add, list, update, remove or bootstrap subagents",
+		details: "These commands edit the CUE files, then plan and apply that subagent alone.",
+		example: "datus subagent add\ndatus subagent bootstrap sales --plan",
+		subcommands: []command{
+			subagentAddCommand(),
+			subagentListCommand(),
+			subagentUpdateCommand(),
+			subagentRemoveCommand(),
+			subagentBootstrapCommand(),
+		},
+	}
+}
+
+// loadUnedited reads the declarations that are about to be edited. Their warnings
+// wait until the edited ones are read.
+func (s *session) loadUnedited(ctx context.Context) (*pipeline.Run, error) {
+	run, diagnostics := s.workspace.Load(ctx)
+	if run == nil {
+		return nil, diagnostics
+	}
+	return run, nil
+}
+
+// subagentNamed finds a subagent ignoring case, in which names are unique. It may return nil.
+func subagentNamed(project *schema.Project, name string) *schema.Subagent {
+	if i := slices.IndexFunc(project.Subagents, func(subagent *schema.Subagent) bool { return strings.EqualFold(subagent.Name, name) }); i >= 0 {
+		return project.Subagents[i]
+	}
+	return nil
+}
+
+// knownSubagent finds the subagent that the command line names, which must be declared.
+func knownSubagent(run *pipeline.Run, name string) (*schema.Subagent, error) {
+	if subagent := subagentNamed(run.Project, name); subagent != nil {
+		return subagent, nil
+	}
+	unknown := pipeline.UnknownName("subagent", name, run.Project.SubagentNames())
+	if stored, _ := run.Store.Names(); slices.Contains(stored, name) { // Without them there is just no hint.
+		unknown = unknown.WithDetail("A KB of that name is left; `datus plan --target " + name + "` shows what becomes of it.")
+	}
+	return nil, unknown
+}
