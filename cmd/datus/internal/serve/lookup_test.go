@@ -1,0 +1,60 @@
+package serve
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/datus/datus/schema"
+)
+
+func TestTablesAreFoundByAnyUniqueName(t *testing.T) {
+	v := &version{KB: &schema.KB{}}
+	for _, path := range []schema.Path{
+		{"dw", "mart", "Orders"}, {"dw", "mart", "orders"}, {"dw", "mart", "users"}, {"dw", "raw", "order items"},
+		{"dw", "raw", "users"}, {"dw", "raw", "v1.2"},
+	} {
+		v.Records = append(v.Records, schema.NewTableRecord(path, &schema.Table{Type: schema.BaseTable}, nil, schema.Position{}))
+	}
+	for _, test := range []struct{ name, schema, want string }{
+		{"Orders", "", "dw.mart.Orders"},
+		{"ORDERS", "", "more than one table is named ORDERS: dw.mart.Orders, dw.mart.orders"},
+		{"users", "RAW", "dw.raw.users"},
+		{`"DW".mart.users`, "", "dw.mart.users"},
+		{"order items", "", `dw.raw."order items"`},
+		{"v1.2", "", `dw.raw."v1.2"`},
+		{"raw.user", "", "There is no table raw.user. Did you mean raw.users?"},
+		{"orders", "raw", "There is no table orders."},
+		{"", "", `There is no table "".`},
+	} {
+		record, err := v.findTable(tableReference{test.name, inSchema{SchemaName: test.schema}})
+		if err != nil {
+			assert.EqualError(t, err, test.want)
+		} else {
+			assert.Equal(t, test.want, record.Key().Path)
+		}
+	}
+
+	schemas, err := v.listSchemas(t.Context(), listSchemasInput{})
+	require.NoError(t, err)
+	assert.Equal(t, []schemaName{{"dw", "mart"}, {"dw", "raw"}}, schemas.Schemas)
+}
+
+func TestPiecesMakeUpTheText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text, size := rapid.String().Draw(t, "text"), rapid.IntRange(utf8.UTFMax, 20).Draw(t, "size")
+		var whole strings.Builder
+		for offset, more := 0, true; more; more = offset > 0 {
+			piece := textPaging{uint32(offset)}.cut(text, size)
+			require.True(t, utf8.ValidString(piece.Definition))
+			require.LessOrEqual(t, len(piece.Definition), size)
+			whole.WriteString(piece.Definition)
+			offset = piece.NextTextOffset
+		}
+		require.Equal(t, text, whole.String())
+	})
+}

@@ -1,0 +1,173 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/datus/datus/schema"
+)
+
+// schemaDepth is the length of a table's path where databases have schemas.
+const schemaDepth = 3
+
+type inCatalog struct {
+	Catalog string `json:"catalog,omitempty" jsonschema:"stands for the database, if that is not given"`
+}
+
+type inDatabase struct {
+	inCatalog
+	Database string `json:"database,omitempty" jsonschema:"only this database"`
+}
+
+type inSchema struct {
+	inDatabase
+	SchemaName string `json:"schema_name,omitempty" jsonschema:"only this schema"`
+}
+
+// subjectOf gives the start of the paths of the tables in a place. Where there are
+// no schemas, "schema" is another word for the database, as it is in MySQL.
+func (v *version) subjectOf(place inSchema) schema.Path {
+	database := cmp.Or(place.Database, place.Catalog)
+	switch {
+	case place.SchemaName == "" && database == "":
+		return nil
+	case place.SchemaName != "" && len(v.Records) > 0 && len(v.Records[0].Path) >= schemaDepth: // Tables sort first.
+		return schema.Path{database, place.SchemaName}
+	default:
+		return schema.Path{cmp.Or(database, place.SchemaName)}
+	}
+}
+
+func (v *version) tablesIn(place inSchema) []*schema.Record {
+	return v.below(v.subjectOf(place), schema.KindTable)
+}
+
+type systemObjects struct {
+	IncludeSys bool `json:"include_sys,omitempty" jsonschema:"has no effect: a knowledge base holds no system objects"`
+}
+
+type listDatabasesInput struct {
+	inCatalog
+	systemObjects
+	paging
+}
+
+type databaseList struct {
+	Databases []string `json:"databases"`
+	position
+}
+
+func (v *version) listDatabases(_ context.Context, input listDatabasesInput) (list databaseList, _ error) {
+	var names []string
+	for _, table := range v.tablesIn(inSchema{inDatabase: inDatabase{inCatalog: input.inCatalog}}) {
+		names = append(names, table.Path[0])
+	}
+	list.Databases, list.position = pageOf(slices.Compact(names), input.paging, unchanged)
+	return list, nil
+}
+
+type listSchemasInput struct {
+	inDatabase
+	systemObjects
+	paging
+}
+
+type schemaName struct {
+	Database   string `json:"database"`
+	SchemaName string `json:"schema_name"`
+}
+
+type schemaList struct {
+	Schemas []schemaName `json:"schemas"`
+	position
+}
+
+func (v *version) listSchemas(_ context.Context, input listSchemasInput) (list schemaList, _ error) {
+	var names []schemaName
+	for _, table := range v.tablesIn(inSchema{inDatabase: input.inDatabase}) {
+		if len(table.Path) >= schemaDepth {
+			names = append(names, schemaName{table.Path[0], table.Path[1]})
+		}
+	}
+	list.Schemas, list.position = pageOf(slices.Compact(names), input.paging, unchanged)
+	return list, nil
+}
+
+type listTablesInput struct {
+	inSchema
+	IncludeViews *bool `json:"include_views,omitempty" jsonschema:"true by default"`
+	paging
+}
+
+type tableHeading struct {
+	TableName string           `json:"table_name" jsonschema:"the full name"`
+	Type      schema.TableType `json:"type"`
+	Comment   string           `json:"comment,omitempty"`
+}
+
+func headingOf(record *schema.Record) tableHeading {
+	return tableHeading{record.Key().Path, record.Table.Type, clip(record.Table.Comment, maxRemark)}
+}
+
+type tableList struct {
+	Tables []tableHeading `json:"tables"`
+	position
+}
+
+func (v *version) listTables(_ context.Context, input listTablesInput) (list tableList, _ error) {
+	tables := v.tablesIn(input.inSchema)
+	if input.IncludeViews != nil && !*input.IncludeViews {
+		tables = slices.DeleteFunc(tables, func(record *schema.Record) bool { return record.Table.Type != schema.BaseTable })
+	}
+	list.Tables, list.position = pageOf(tables, input.paging, headingOf)
+	return list, nil
+}
+
+type searchTablesInput struct {
+	question
+	inSchema
+	DatabaseName string `json:"database_name,omitempty" jsonschema:"the same as database"`
+}
+
+type tableDefinition struct {
+	tableHeading
+	piece
+}
+
+type tableHits struct {
+	Tables []tableDefinition `json:"tables" jsonschema:"get_table_ddl gives the rest of a definition that is cut short"`
+	continuation
+}
+
+func (v *version) searchTables(ctx context.Context, input searchTablesInput) (hits tableHits, err error) {
+	input.Database = cmp.Or(input.Database, input.DatabaseName)
+	hits.Tables, hits.continuation, err = search(ctx, v, input.question, schema.KindTable, v.subjectOf(input.inSchema),
+		func(record *schema.Record) tableDefinition {
+			return tableDefinition{headingOf(record), excerpt(record.Table.DDL(record.Path))}
+		})
+	return hits, err
+}
+
+type tableReference struct {
+	TableName string `json:"table_name" jsonschema:"the table's name, alone or after its database and schema"`
+	inSchema
+}
+
+func (v *version) findTable(reference tableReference) (*schema.Record, error) {
+	tables := v.tablesIn(reference.inSchema)
+	return pick(tables, "table", readName(reference.TableName, tables))
+}
+
+type tableDDLInput struct {
+	tableReference
+	textPaging
+}
+
+func (v *version) tableDDL(_ context.Context, input tableDDLInput) (tableDefinition, error) {
+	record, err := v.findTable(input.tableReference)
+	if err != nil {
+		return tableDefinition{}, err
+	}
+	return tableDefinition{headingOf(record), input.cut(record.Table.DDL(record.Path), maxText)}, nil
+}
