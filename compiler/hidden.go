@@ -109,9 +109,18 @@ func (h *hiddenColumns) names(sql string, columns nameSet) bool {
 // maySample reports whether a table's rows are sure to show nothing hidden.
 func (h *hiddenColumns) maySample(table *schema.Record) bool {
 	lineage := h.tables.Lineage(table)
-	opaque := func(table *schema.Record) bool { return table.Table.Opaque }
-	return !opaque(table) && !slices.ContainsFunc(lineage.Tables, opaque) &&
+	unsafe := func(table *schema.Record) bool { return table.Table.Opaque || h.copiesHidden(table) }
+	return !unsafe(table) && !slices.ContainsFunc(lineage.Tables, unsafe) &&
 		len(lineage.Unknown) == 0 && len(h.inherited(lineage)) == 0
+}
+
+// copiesHidden reports whether a visible column is a foreign key to a hidden one,
+// and so holds the same values.
+func (h *hiddenColumns) copiesHidden(table *schema.Record) bool {
+	visible := func(column string) bool { return !h.ownColumns(table).has(column) }
+	return slices.ContainsFunc(table.Table.ForeignKeys, func(key schema.ForeignKey) bool {
+		return h.referencesHidden(key) && slices.ContainsFunc(key.Columns, visible)
+	})
 }
 
 // redact gives the table as the subagent may see it.
@@ -148,6 +157,7 @@ func (h *hiddenColumns) redact(record *schema.Record, sampled bool) *schema.Reco
 
 func (h *hiddenColumns) referencesHidden(key schema.ForeignKey) bool {
 	return len(h.rules) > 0 && slices.ContainsFunc(h.tables.Resolve(key.Table), func(parent *schema.Record) bool {
-		return h.ownColumns(parent).hasAny(key.References)
+		hidden := h.ownColumns(parent)
+		return hidden.hasAny(key.References) || len(key.References) == 0 && hidden.hasAny(parent.Table.PrimaryKey)
 	})
 }
