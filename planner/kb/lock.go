@@ -94,13 +94,24 @@ func (w *Writer) prepare(purpose string) error {
 	if err := disk.WriteFile(holderPath, []byte(holder)); err != nil {
 		return err
 	}
-	ignore := filepath.Join(w.store.Dir, ignoreFile)
-	info, err := os.Lstat(ignore)
-	// An empty one is what a kill or a full disk leaves.
-	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		return errors.Join(disk.WriteFile(ignore, []byte(ignoreRules)), disk.Sync(w.store.Dir))
+	return w.ignoreSelf()
+}
+
+// ignoreSelf writes the ignore file, unless there is one that is not the start of
+// ours: that much is what a kill or a full disk leaves.
+func (w *Writer) ignoreSelf() error {
+	path := filepath.Join(w.store.Dir, ignoreFile)
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return nil
 	}
-	return err
+	rules, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if len(rules) == len(ignoreRules) || !strings.HasPrefix(ignoreRules, string(rules)) {
+		return nil
+	}
+	return errors.Join(w.store.Disk.WriteFile(path, []byte(ignoreRules)), w.store.Disk.Sync(w.store.Dir))
 }
 
 // Unlock gives the store up.
