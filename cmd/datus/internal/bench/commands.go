@@ -1,0 +1,51 @@
+//go:build unix
+
+package main
+
+import (
+	"strings"
+
+	"github.com/datus/datus/cmd/datus/internal/workload"
+)
+
+// commands times each other command, on the small and the large workload.
+func (b *bench) commands() {
+	projects := []project{b.generate(workload.Small()), b.generate(workload.Large())}
+	for _, p := range projects {
+		for _, args := range []string{"init -q", "add .", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm base"} {
+			measure(p.command("git", strings.Fields(args)...))
+		}
+		p.run("apply", "--auto-approve")
+		p.editQuery()
+	}
+	header("Command", "Small", "Large")
+	for _, command := range []struct{ line, removeFirst string }{
+		{line: "version"},
+		{line: "validate"},
+		{line: "validate --sql"},
+		{line: "catalog"},
+		{line: "catalog --json"},
+		{line: "explain db0.fact_*"},
+		{line: "subagent list"},
+		{line: "show agent0"},
+		{line: "search agent0 refund amount by region"},
+		{line: "plan --base HEAD --markdown"},
+		{line: "plan --kb .new --markdown"},
+		{line: "plan --kb .new --out .saved"},
+		{line: "apply --kb .new .saved", removeFirst: ".new"},
+		{line: "bootstrap-kb --kb .new", removeFirst: ".new"},
+		{line: "export --into .agent.yml"},
+		{line: "-C .imported import ../.agent.yml", removeFirst: ".imported"},
+	} {
+		cells := []string{"`" + command.line + "`"}
+		for _, p := range projects {
+			cells = append(cells, b.median(func() usage {
+				if command.removeFirst != "" {
+					p.remove(command.removeFirst)
+				}
+				return p.run(strings.Fields(command.line)...)
+			}).String())
+		}
+		row(cells...)
+	}
+}

@@ -1,0 +1,53 @@
+//go:build unix
+
+package main
+
+import "github.com/datus/datus/cmd/datus/internal/workload"
+
+// large is the large workload, changed.
+func large(change func(*workload.Shape)) workload.Shape {
+	shape := workload.Large()
+	change(&shape)
+	return shape
+}
+
+// applyAndPlan times a first apply and an unchanged plan.
+func (b *bench) applyAndPlan(shape workload.Shape) (apply, plan usage) {
+	p := b.generate(shape)
+	defer p.remove("")
+	return p.firstApply(), p.unchangedPlan()
+}
+
+func (b *bench) scale() {
+	apply, plan := b.applyAndPlan(workload.Large())
+	tenfoldApply, tenfoldPlan := b.applyAndPlan(large(func(s *workload.Shape) { s.Subjects, s.Subagents = 10*s.Subjects, 10*s.Subagents }))
+	header("Case", "Large", "Ten times large", "Time ratio", "Memory ratio")
+	growth := func(name string, once, tenfold usage) {
+		row(name, once.String(), tenfold.String(), ratio(tenfold.time, once.time), ratio(tenfold.memory, once.memory))
+	}
+	growth("First apply", apply, tenfoldApply)
+	growth("Unchanged plan", plan, tenfoldPlan)
+}
+
+func (b *bench) shapes() {
+	single := func(tables, columns, subagents int, scope workload.Scope) workload.Shape {
+		return workload.Shape{Subjects: 1, Tables: tables, Columns: columns, Models: 10, Queries: 100, QueriesPerFile: 10, Subagents: subagents, Scope: scope}
+	}
+	header("Shape", "First apply", "Unchanged plan")
+	for _, shape := range []struct {
+		name string
+		workload.Shape
+	}{
+		{"One database of 10,000 tables, all in one KB", single(10_000, 20, 1, workload.Everything)},
+		{"10 tables of 2,000 columns, in 5 KBs", single(10, 2000, 5, workload.Everything)},
+		{"One subagent with 5,000 literal patterns", single(5000, 20, 1, workload.ByName)},
+		{"1,000 subagents that all scope `*` of 200 records", single(50, 20, 1000, workload.Everything)},
+		{"Large, with 20,000 literal patterns", large(func(s *workload.Shape) { s.Scope = workload.ByName })},
+		{"Large, with a column hidden in every table", large(func(s *workload.Shape) { s.HideColumns = true })},
+		{"Large, with 20,000 one-query files", large(func(s *workload.Shape) { s.Queries, s.QueriesPerFile = 400, 1 })},
+		{"Large, from a 100 MB dbt manifest", large(func(s *workload.Shape) { s.DBT = 100e6 })},
+	} {
+		apply, plan := b.applyAndPlan(shape.Shape)
+		row(shape.name, apply.String(), plan.String())
+	}
+}

@@ -1,0 +1,82 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// usage is what a process took: wall time, and its peak resident memory in bytes.
+type usage struct {
+	time   time.Duration
+	memory int64
+}
+
+func measure(command *exec.Cmd) usage {
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	// Neither this process's garbage nor the last run's dirty pages are to be paid for now.
+	debug.FreeOSMemory()
+	syscall.Sync()
+	forgetPeakMemory()
+	start := time.Now()
+	if err := command.Run(); err != nil {
+		panic(fmt.Errorf("%s: %w\n%s", command, err, &stderr))
+	}
+	used := usage{time.Since(start), int64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)} //nolint:unconvert // It is 32 bits on some systems.
+	if runtime.GOOS != "darwin" {
+		used.memory *= 1024
+	}
+	return used
+}
+
+// forgetPeakMemory resets this process's peak, with which Linux starts a child's.
+func forgetPeakMemory() {
+	if runtime.GOOS == "linux" {
+		check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
+	}
+}
+
+// median gives the median time of several runs, and the largest memory.
+func (b *bench) median(run func() usage) usage {
+	var all usage
+	times := make([]time.Duration, b.runs)
+	for i := range times {
+		used := run()
+		times[i], all.memory = used.time, max(all.memory, used.memory)
+	}
+	all.time = percentile(times, 50)
+	return all
+}
+
+func percentile(times []time.Duration, percent int) time.Duration {
+	return slices.Sorted(slices.Values(times))[(len(times)-1)*percent/100]
+}
+
+func (u usage) String() string { return duration(u.time) + ", " + megabytes(u.memory) }
+
+func duration(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%d ms", d.Round(time.Millisecond).Milliseconds())
+	}
+	return fmt.Sprintf("%.2f s", d.Seconds())
+}
+
+func megabytes(bytes int64) string { return fmt.Sprintf("%d MB", bytes/1e6) }
+
+func ratio[N ~int64](a, b N) string { return fmt.Sprintf("%.1f", float64(a)/float64(b)) }
+
+func header(cells ...string) {
+	row(cells...)
+	fmt.Println("|" + strings.Repeat("---|", len(cells)))
+}
+
+func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
