@@ -1,0 +1,67 @@
+package schema_test
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/datus/datus/schema"
+)
+
+// eachChange changes each stored field below value in turn, and calls visit while it is changed.
+func eachChange(value reflect.Value, name string, visit func(name string)) {
+	changed := reflect.New(value.Type()).Elem()
+	switch value.Kind() {
+	case reflect.Struct:
+		for field, inner := range value.Fields() {
+			if field.IsExported() && field.Tag.Get("json") != "-" {
+				eachChange(inner, name+"."+field.Name, visit)
+			}
+		}
+		return
+	case reflect.Slice:
+		eachChange(value.Index(0), name, visit)
+		return
+	case reflect.String:
+		changed.SetString(value.String() + "x")
+	case reflect.Bool:
+		changed.SetBool(!value.Bool())
+	default:
+		changed.SetInt(value.Int() + 1)
+	}
+	original := reflect.ValueOf(value.Interface())
+	value.Set(changed)
+	visit(name)
+	value.Set(original)
+}
+
+// A stored field that no digest covers would change without a plan showing it.
+func TestDigestCoversEveryStoredField(t *testing.T) {
+	one := func() []string { return []string{"a"} }
+	parts := struct {
+		Name, Prompt string
+		Config       schema.Config
+		Path         schema.Path
+		Table        schema.Table
+		Reads        []schema.Path
+		Title, Body  string
+		Uses         []schema.Key
+	}{
+		Config: schema.Config{Tools: one(), MCP: one(), Rules: one()},
+		Path:   one(), Reads: []schema.Path{one()}, Uses: []schema.Key{{}},
+		Table: schema.Table{
+			Columns: []schema.Column{{}}, PrimaryKey: one(), Unique: [][]string{one()},
+			ForeignKeys: []schema.ForeignKey{{Columns: one(), Table: one(), References: one()}},
+		},
+	}
+	digest := func() schema.Digest {
+		return (&schema.KB{Name: parts.Name, Prompt: parts.Prompt, Config: parts.Config, Records: []*schema.Record{
+			schema.NewTableRecord(parts.Path, &parts.Table, parts.Reads, schema.Position{}),
+			{Kind: schema.KindMetric, Path: one(), Title: parts.Title, Body: parts.Body, Attributes: schema.Attributes{Uses: parts.Uses}},
+		}}).Digest()
+	}
+	original := digest()
+	eachChange(reflect.ValueOf(&parts).Elem(), "", func(name string) { assert.NotEqual(t, original, digest(), name) })
+	assert.Equal(t, original, digest())
+}
