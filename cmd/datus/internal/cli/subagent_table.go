@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"charm.land/lipgloss/v2"
 	"charm.land/lipgloss/v2/table"
@@ -21,6 +22,11 @@ func (s *session) table(headers []string, rows [][]string) string {
 			padding = 0
 		}
 		narrowColumns(widths, room-2*padding*len(headers))
+	}
+	for _, row := range cells {
+		for i, cell := range row {
+			row[i] = wrapBullets(cell, widths[i])
+		}
 	}
 	bold := s.style(s.Stdout).Color
 	return table.New().Border(lipgloss.NormalBorder()).BorderRow(true).Rows(cells...).
@@ -63,6 +69,19 @@ func narrowColumns(widths []int, room int) {
 		}
 		widths[widest]--
 	}
+}
+
+// wrapBullets wraps the items of a Markdown list clear of their bullets. The table
+// would leave a bullet alone on its line before text without spaces, such as Chinese.
+func wrapBullets(cell string, width int) string {
+	const bullet, indent = "- ", "  "
+	lines := strings.Split(cell, "\n")
+	for i, line := range lines {
+		if item, found := strings.CutPrefix(line, bullet); found && width >= len(bullet)+narrowestColumn {
+			lines[i] = bullet + strings.ReplaceAll(lipgloss.Wrap(item, width-len(bullet), ""), "\n", "\n"+indent)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // terminalWidth is zero unless the results go to a terminal.
