@@ -48,7 +48,7 @@ func TestWatchHoldsBackOnlyWhatItMust(t *testing.T) {
 	w.buildWith("hr.nothing")
 	p.saveByRename("subagents/sales.cue", "cancelled", "void")
 	report := w.buildWith("subagent.sales: updated")
-	assert.Contains(t, report, "Pending: people: kept as it was")
+	assert.Contains(t, report, "Pending: people: held back")
 	assert.Contains(t, report, "Pending: old: no longer declared")
 	assert.FileExists(t, p.kbFile("old"))
 	w.stop()
@@ -140,10 +140,11 @@ func TestWatchOutlastsAnotherWriter(t *testing.T) {
 	t.Run("Ctrl-C ends the wait", func(t *testing.T) {
 		p := newProject(t, "testdata/shop")
 		w := p.watch("--lock-timeout", "1h")
-		defer lock(p).Unlock()
+		writer := lock(p)
 		p.saveByRename("queries/staff.sql", "payroll", "wages")
 		w.await("waiting for the lock...")
 		w.stop()
+		require.NoError(t, writer.Unlock())
 	})
 }
 

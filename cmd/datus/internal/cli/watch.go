@@ -138,10 +138,11 @@ func watchedPending(pending watch.Pending, style render.Style) string {
 			fmt.Fprintf(&text, "%s %s: %s.\n", style.Paint(render.Yellow, "Pending:"), what, render.Line(why))
 		}
 	}
+	failed := schema.Listed(pending.Failed)
 	if pending.Everything {
-		line("every subagent", "kept as it was until the errors are mended")
+		failed = "every subagent"
 	}
-	line(schema.Listed(pending.Failed), "kept as it was until the errors are mended")
+	line(failed, "held back until the errors are mended")
 	line(schema.Listed(pending.Undeclared), "no longer declared; destroy with `datus apply` or --allow-destroy")
 	line(schema.Listed(pending.Waiting), pending.WaitingFor+"; trying again")
 	return text.String()
