@@ -143,7 +143,7 @@ func diagnosticsSection(diagnostics schema.Diagnostics, severity schema.Severity
 			continue
 		}
 		listed.entries = append(listed.entries, func(int) (string, bool) {
-			text := "- " + code(cmp.Or(diagnostic.Position.String(), string(diagnostic.Code))) + ": " + prose(diagnostic.Summary)
+			text := "- " + code(cmp.Or(diagnostic.String(), string(diagnostic.Code))) + ": " + prose(diagnostic.Summary)
 			if diagnostic.Detail != "" {
 				text += "<br>" + prose(diagnostic.Detail)
 			}

@@ -59,6 +59,6 @@ func (s *session) compileBeside(ctx context.Context, selected selection, run *pi
 	if selected.targets = pipeline.Spell(targets, run.Project); len(selected.targets) > 0 {
 		project, err = s.compile(ctx, selected)
 	}
-	project.options.Targets = append(selected.targets, pipeline.Spell(targets, base)...)
+	project.options.Targets = slices.Concat(selected.targets, pipeline.Spell(targets, base))
 	return project, err
 }
