@@ -1,0 +1,196 @@
+package agentyml
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/datus/datus/compiler"
+	"github.com/datus/datus/schema"
+)
+
+// ExportOptions says for which Datus to write.
+type ExportOptions struct {
+	// For is by default the generation of Into, or else the latest.
+	For Generation
+	// Into is the file that the entries are meant for, if it is known.
+	Into *Document
+}
+
+// Exported is subagents as Datus declares them.
+type Exported struct {
+	Generation Generation
+	// NamesSubjects is set if a scope names metrics or queries, which Datus must
+	// have in its own store under the same paths.
+	NamesSubjects bool
+
+	project *schema.Project
+	into    *Document
+	entries []field
+}
+
+type exporter struct {
+	*compiler.Compiler
+	Exported
+	// existing and connections hold what Into has, by name in the project.
+	existing, connections map[string]value
+	subjects              map[subjectsKey]subjects
+	diagnostics           schema.Diagnostics
+}
+
+// Export translates builds that have no errors. The result is nil if Datus cannot
+// express one of them; warnings say what was left out of the others.
+func Export(ctx context.Context, compiled *compiler.Compiler, builds []*compiler.Build, options ExportOptions) (*Exported, schema.Diagnostics) {
+	generation, err := options.generation()
+	if err != nil {
+		return nil, schema.Diagnose(err)
+	}
+	ex := &exporter{
+		Compiler: compiled, subjects: map[subjectsKey]subjects{},
+		Exported: Exported{Generation: generation, project: compiled.Project, into: options.Into},
+	}
+	if ex.into != nil {
+		ex.existing, ex.connections = byName("subagent", ex.into.entries()), byName("namespace", ex.into.connections())
+	}
+	for _, build := range builds {
+		writer := entryWriter{exporter: ex, subagent: build.Subagent, kb: build.Desired.KB, old: ex.existing[build.Subagent.Name]}
+		ex.entries = append(ex.entries, writer.entry(ctx))
+	}
+	if ex.into != nil {
+		ex.diagnostics = append(ex.diagnostics, ex.into.problems...)
+	}
+	if ex.diagnostics.HasErrors() {
+		return nil, ex.diagnostics
+	}
+	return &ex.Exported, ex.diagnostics
+}
+
+func (o ExportOptions) generation() (Generation, error) {
+	if o.Into == nil {
+		return cmp.Or(o.For, Datus2026), nil
+	}
+	shown, err := o.Into.generation("--for")
+	switch {
+	case o.For == "":
+		return cmp.Or(shown, Datus2026), err
+	case shown != "" && shown != o.For:
+		return "", schema.Errorf(schema.CodeUsage, schema.Position{File: o.Into.name}, "the file is for Datus %s, not %s", shown, o.For).
+			WithDetail("It would read the entries otherwise than they are meant. Leave out --for.")
+	}
+	return o.For, nil
+}
+
+// entryWriter makes the entry of one subagent.
+type entryWriter struct {
+	*exporter
+	subagent *schema.Subagent
+	kb       *schema.KB
+	// old is its entry in Into, if it has one.
+	old value
+}
+
+func (w entryWriter) warn(detail, format string, args ...any) {
+	w.diagnostics = append(w.diagnostics, schema.Warningf(schema.CodeSkipped, w.subagent.At,
+		"subagent %s %s", w.subagent.Name, fmt.Sprintf(format, args...)).WithDetail(detail))
+}
+
+func (w entryWriter) refuse(detail, format string, args ...any) {
+	w.diagnostics = append(w.diagnostics, schema.Errorf(schema.CodeInvalid, w.subagent.At,
+		"subagent %s cannot be exported: %s", w.subagent.Name, fmt.Sprintf(format, args...)).WithDetail(detail))
+}
+
+func (w entryWriter) entry(ctx context.Context) field {
+	key, config := w.subagent.Name, w.kb.Config
+	if w.old.key != nil {
+		key = w.old.name()
+	}
+	if w.Generation.builtIn(key) {
+		w.refuse("Rename the subagent.", "Datus %s has a built-in node of that name", w.Generation)
+	}
+	w.checkOldEntry(key)
+	w.noteUncarried()
+	scope, empty := w.scope(ctx)
+	class := w.old.get("node_class").text()
+	if len(empty) > 0 && !slices.Contains([]string{"", "gen_sql", configurable}, class) {
+		w.refuse("Such a node may bring tools of its own, and Datus takes an empty scope to mean everything. Remove node_class from its entry.",
+			"its scope has no %s, and its node_class is %q", fieldNames(empty), class)
+	}
+	tools := w.tools(empty, class == configurable)
+	fields := []field{
+		textField("system_prompt", key),
+		textField("agent_description", config.Description),
+		{key: "tools", node: textNode(strings.Join(tools, ", "))},
+		{key: "mcp", node: textNode(strings.Join(config.MCP, ", "))},
+		listField("rules", config.Rules),
+		textField("prompt_version", config.PromptVersion),
+		textField("prompt_language", config.PromptLanguage),
+	}
+	if class == configurable {
+		fields = []field{
+			textField("description", config.Description),
+			textField("instructions", strings.Join(config.Rules, "\n")),
+			listField("tools", tools),
+			w.selectedServers(),
+		}
+		if w.old.get("system_prompt").set() {
+			fields = append(fields, textField("system_prompt", key))
+		}
+	}
+	fields = append(fields, textField("model", config.Model), numberField("max_turns", config.MaxTurns), scope)
+	return field{key: key, fields: fields}
+}
+
+func (w entryWriter) checkOldEntry(key string) {
+	if several := w.old.get("scoped_context").get("tables_by_datasource"); several.set() {
+		w.refuse("It grants tables that the project does not declare. Remove it, or leave the subagent out with --target.",
+			"its entry has tables_by_datasource at %s", several.at())
+	}
+	if prompt := w.old.get("system_prompt").text(); prompt != "" && prompt != key {
+		w.warn("Datus looks the scope up by system_prompt, so it must be the entry's own name. It names the prompt template too.",
+			"no longer has the system_prompt %q", prompt)
+	}
+}
+
+func (w entryWriter) noteUncarried() {
+	if w.subagent.PromptTemplate.Text != "" {
+		w.warn("Datus keeps Jinja templates of its own. `datus show` prints the prompt, and `datus serve` hands it out.",
+			"is exported without its prompt_template")
+	}
+	if w.subagent.Scope.SampleRows > 0 {
+		w.warn("Datus takes its own samples of the tables in scope.", "is exported without sample_rows")
+	}
+}
+
+// selectedServers keeps the items of a configurable entry's mcp that are still
+// declared. Each picks tools of its server, which a project cannot do.
+func (w entryWriter) selectedServers() field {
+	servers, missing := listField("mcp", nil), slices.Clone(w.kb.Config.MCP)
+	for _, item := range w.old.get("mcp").items() {
+		name := item
+		if item.isMapping() {
+			name = item.get("connection_ref")
+		}
+		if slices.Contains(w.kb.Config.MCP, name.text()) {
+			servers.node.Content = append(servers.node.Content, item.expanded())
+			missing = slices.DeleteFunc(missing, func(server string) bool { return server == name.text() })
+		}
+	}
+	if len(missing) > 0 {
+		w.warn("A configurable entry lists the tools that it takes from a server. Add them to its mcp by hand; they will be kept.",
+			"is exported without the MCP server %s", schema.Listed(missing))
+	}
+	return servers
+}
+
+func fieldNames(components []schema.Component) string {
+	names := make([]string, len(components))
+	for i, component := range components {
+		names[i] = component.Field()
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " or " + names[last]
+	}
+	return strings.Join(names, "")
+}

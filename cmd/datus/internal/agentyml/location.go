@@ -1,0 +1,118 @@
+package agentyml
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/schema"
+)
+
+var (
+	// fileURI is SQLAlchemy's form: three slashes before a relative path, so four before an absolute one.
+	fileURI = regexp.MustCompile(`^(?:sqlite|duckdb)(?:\+\w+)?:///`)
+	// notAFile fits a URL, a database in memory and one at MotherDuck, but no drive letter.
+	notAFile    = regexp.MustCompile(`^(?:[\w+]{2,})?:|://|^$`)
+	globSymbols = regexp.MustCompile(`[\\*?\[\]{},]`)
+)
+
+// locate sets the path of a database in files, or drops the database if it has none.
+func (im *importer) locate(connection value, n *namespace) {
+	field := n.path() + ".database"
+	// Datus takes the first of these that is there.
+	pattern := connection.get("path_pattern")
+	places := []value{pattern}
+	if !pattern.set() {
+		places = nil
+		for _, database := range connection.get("dbs").items() {
+			places = append(places, database.get("uri"))
+		}
+	}
+	if places == nil {
+		places = []value{connection.get("uri")}
+	}
+	var files []string
+	for _, place := range places {
+		name := variable.ReplaceAllString(fileURI.ReplaceAllString(place.text(), ""), "$${$1}")
+		if !pattern.set() {
+			// Parameters may hold a key or a token.
+			name, _, _ = strings.Cut(strings.TrimPrefix(name, "file:"), "?")
+		}
+		if notAFile.MatchString(name) || strings.ContainsFunc(name, schema.Unprintable) {
+			im.todo(connection, field, "Declare the database. Its uri is missing, or is not the path of a file.")
+			n.Database = nil
+			return
+		}
+		files = append(files, im.find(connection, field, name))
+	}
+	n.Database.Path.Text = anyOf(distinct(files))
+	n.oneFile = n.engine.reader == schema.SQLite && len(files) == 1 && !pattern.set()
+}
+
+// find gives the name in the project of a file or glob that Datus names.
+func (im *importer) find(connection value, field, name string) string {
+	if variable.MatchString(name) {
+		im.todo(connection, field, "Write out %s. A path takes no environment variable, but may use a CUE tag.", name)
+		return name
+	}
+	candidates := im.candidates(name)
+	found := slices.DeleteFunc(slices.Clone(candidates), func(candidate string) bool {
+		_, err := source.Find(im.Dir, schema.Declared{Text: candidate}, func(string) bool { return true })
+		return err != nil
+	})
+	switch {
+	case len(found) == 0:
+		im.todo(connection, field, "Correct the path. There is no file at %s.", candidates[0])
+		return candidates[0]
+	case len(found) > 1:
+		im.todo(connection, field, "Check the path. Depending on where Datus is started, it is %s.", strings.Join(found, " or "))
+	}
+	return found[0]
+}
+
+// candidates lists what a name may mean, the likeliest first. Datus reads a
+// relative one from the folder it is started in, which the file does not record.
+func (im *importer) candidates(name string) []string {
+	if rest, found := strings.CutPrefix(name, "~/"); found && im.Home != "" {
+		name = filepath.Join(im.Home, rest)
+	}
+	if filepath.IsAbs(name) {
+		if relative, err := filepath.Rel(string(im.Dir), name); err == nil && filepath.IsLocal(relative) {
+			name = relative
+		}
+		return []string{filepath.ToSlash(name)}
+	}
+	folder := filepath.Dir(im.Dir.Path(im.document.name))
+	starts := []string{folder, string(im.Dir)}
+	if filepath.Base(folder) == "conf" {
+		starts = slices.Insert(starts, 0, filepath.Dir(folder))
+	}
+	candidates := make([]string, len(starts))
+	for i, start := range starts {
+		if relative, err := filepath.Rel(string(im.Dir), start); err == nil {
+			start = relative
+		}
+		candidates[i] = filepath.ToSlash(filepath.Join(start, name))
+	}
+	return distinct(candidates)
+}
+
+// anyOf writes one path for all the files: a glob that starts at the folder they share.
+func anyOf(files []string) string {
+	if len(files) == 1 {
+		return files[0]
+	}
+	shared, _ := path.Split(files[0])
+	for slices.ContainsFunc(files, func(file string) bool { return !strings.HasPrefix(file, shared) }) {
+		shared, _ = path.Split(strings.TrimSuffix(shared, "/"))
+	}
+	escape := func(name string) string { return globSymbols.ReplaceAllString(name, `\$0`) }
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = escape(strings.TrimPrefix(file, shared))
+	}
+	return escape(shared) + "{" + strings.Join(names, ",") + "}"
+}

@@ -1,0 +1,200 @@
+package agentyml
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const indentStep = 2
+
+var (
+	newline = regexp.MustCompile(`\r\n?|\n`)
+	// lineEnd fits all that YAML counts as the end of a line.
+	lineEnd = regexp.MustCompile(newline.String() + `|[\x{85}\x{2028}\x{2029}]`)
+)
+
+// splicer changes whole lines of a file, and leaves every other byte as it is.
+// Lines count from 0.
+type splicer struct {
+	lines []string
+	// newline ends the new lines. It is the first that the file has.
+	newline string
+	// before holds the text to put in before a line, or after the last.
+	before   map[int][]insertion
+	removed  map[int]bool
+	inserted int
+	err      error
+}
+
+// insertion is new lines, the first of which has that indent.
+type insertion struct {
+	text   string
+	indent int
+}
+
+func newSplicer(text string) *splicer {
+	s := &splicer{newline: cmp.Or(newline.FindString(text), "\n"), before: map[int][]insertion{}, removed: map[int]bool{}}
+	start := 0
+	for _, match := range lineEnd.FindAllStringIndex(text, -1) {
+		s.lines, start = append(s.lines, text[start:match[1]]), match[1]
+	}
+	if start < len(text) {
+		s.lines = append(s.lines, text[start:])
+	}
+	return s
+}
+
+// String gives the new text.
+func (s *splicer) String() string {
+	var text strings.Builder
+	for i, line := range s.lines {
+		text.WriteString(s.addition(i))
+		if !s.removed[i] {
+			text.WriteString(line)
+		}
+	}
+	if last, added := len(s.lines)-1, s.addition(len(s.lines)); added != "" {
+		if !s.removed[last] && !lineEnd.MatchString(s.lines[last]) {
+			text.WriteString(s.newline)
+		}
+		text.WriteString(added)
+	}
+	return text.String()
+}
+
+// addition joins what goes in before a line. The deepest comes first, as it
+// continues the mapping that ends there.
+func (s *splicer) addition(line int) string {
+	slices.SortStableFunc(s.before[line], func(a, b insertion) int { return b.indent - a.indent })
+	var text strings.Builder
+	for _, inserted := range s.before[line] {
+		text.WriteString(strings.ReplaceAll(inserted.text, "\n", s.newline))
+	}
+	return text.String()
+}
+
+// edits counts the changes so far. It only ever grows.
+func (s *splicer) edits() int { return len(s.removed) + s.inserted }
+
+func (s *splicer) insert(line int, text string) {
+	s.before[line] = append(s.before[line], insertion{text, len(text) - len(strings.TrimLeft(text, " "))})
+	s.inserted++
+}
+
+func (s *splicer) write(line int, key string, node *yaml.Node, indent int) {
+	text, err := encode(key, node, indent)
+	s.err = errors.Join(s.err, err)
+	s.insert(line, text)
+}
+
+// block is a key with the lines that it and its value take.
+type block struct {
+	value
+	start, end int
+}
+
+func (b block) indent() int { return b.key.Column - 1 }
+
+// editable reports whether the value is a mapping with each key on a line of its own.
+func (b block) editable() bool {
+	return b.isMapping() && !b.aliased && !b.merged && b.node.Style&yaml.FlowStyle == 0
+}
+
+// innerIndent is that of the keys of an editable block.
+func (b block) innerIndent() int { return b.node.Content[0].Column - 1 }
+
+// blocks gives the keys that are written in an editable block, by name.
+func (s *splicer) blocks(parent block) map[string]block {
+	blocks, content := map[string]block{}, parent.node.Content
+	for i := 0; i < len(content); i += 2 {
+		inner := block{value: parent.child(content[i], content[i+1]), start: content[i].Line - 1, end: parent.end}
+		if i+2 < len(content) {
+			inner.end = content[i+2].Line - 1
+		}
+		last := lastKeyAndValue(content[i], content[i+1])
+		for inner.end > inner.start+1 && last.endsBefore(s.lines[inner.end-1]) {
+			inner.end--
+		}
+		blocks[inner.name()] = inner
+	}
+	return blocks
+}
+
+// tail is the last scalar of a value, with the key that it is under.
+type tail struct{ key, node *yaml.Node }
+
+func lastKeyAndValue(key, node *yaml.Node) tail {
+	for len(node.Content) > 0 {
+		if node.Kind == yaml.MappingNode {
+			key = node.Content[len(node.Content)-2]
+		}
+		node = node.Content[len(node.Content)-1]
+	}
+	return tail{key, node}
+}
+
+// endsBefore reports whether a line after the value's start is no part of it: it is
+// blank, a document's marker, or a comment and not a line of text that looks like one.
+func (t tail) endsBefore(line string) bool {
+	text := strings.TrimSpace(line)
+	if strings.HasPrefix(text, "#") {
+		return strings.Index(line, "#") < t.key.Column || !strings.HasSuffix(strings.TrimSpace(t.node.Value), strings.TrimRight(text, `"'`))
+	}
+	return text == "" || line[0] == text[0] && (text == "..." || text == "---")
+}
+
+func (s *splicer) remove(b block) {
+	for line := b.start; line < b.end; line++ {
+		s.removed[line] = true
+	}
+}
+
+// replace writes a key's value anew, with the comments on what stays the same.
+func (s *splicer) replace(b block, node *yaml.Node) {
+	commented := *node
+	if node.Kind == yaml.ScalarNode && !b.aliased {
+		commented.LineComment = b.node.LineComment
+	}
+	if b.isList() && !b.aliased {
+		commented.Content = slices.Clone(node.Content)
+		for i, item := range node.Content {
+			if j := slices.IndexFunc(b.node.Content, func(old *yaml.Node) bool { return same(old, item) }); j >= 0 {
+				kept := *item
+				kept.HeadComment, kept.LineComment = b.node.Content[j].HeadComment, b.node.Content[j].LineComment
+				commented.Content[i] = &kept
+			}
+		}
+	}
+	s.remove(b)
+	s.write(b.start, b.name(), &commented, b.indent())
+}
+
+// update brings a key that is written in the file to what the field wants. A value
+// that comes through an alias is written out, since its anchor may be changing too.
+func (s *splicer) update(b block, want field) {
+	node := want.over(b.value)
+	switch {
+	case node == nil:
+		s.remove(b)
+	case want.fields != nil && b.editable() && !want.unwantedlyMerged(b.value):
+		s.updateFields(b, want.fields)
+	case b.aliased || !same(b.node, node):
+		s.replace(b, node)
+	}
+}
+
+func (s *splicer) updateFields(parent block, fields []field) {
+	blocks := s.blocks(parent)
+	for _, want := range fields {
+		if inner, written := blocks[want.key]; written {
+			s.update(inner, want)
+		} else if node := want.over(parent.get(want.key)); node != nil {
+			s.write(parent.end, want.key, node, parent.innerIndent())
+		}
+	}
+}
