@@ -1,6 +1,7 @@
 package agentyml
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -101,13 +102,31 @@ func sensitive(diagnostic schema.Diagnostic) schema.Diagnostic {
 	return diagnostic
 }
 
-var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+var (
+	yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	tabIndent   = regexp.MustCompile(`(?m)^ *\t`)
+)
 
 func syntaxError(file source.File, err error) schema.Diagnostic {
 	parts := yamlMessage.FindStringSubmatch(err.Error())
 	at, problem := schema.Position{File: file.Name}, parts[2]
-	at.Line, _ = strconv.Atoi(parts[1]) // Without a line the message is about the file.
+	at.Line, _ = strconv.Atoi(cmp.Or(parts[1], "1")) // The library leaves out the first line's number.
 	code, advice := schema.CodeSyntax, `Look at this line and those after it. Indent with spaces, and put quotes around text that holds ": " or starts with a symbol.`
+	// Some faults, such as a control character, come with no place at all.
+	if strings.HasPrefix(problem, "control characters") {
+		at.Line = 0
+	}
+	// The line is not shown, so the advice must name what is hard to see in it.
+	lines := strings.Split(file.Text, "\n")
+	near := strings.Join(lines[min(max(at.Line-2, 0), len(lines)):min(at.Line+1, len(lines))], "\n")
+	switch {
+	case tabIndent.MatchString(near):
+		advice = "This line or one next to it is indented with a tab. Use spaces."
+	case strings.Contains(near, "```"):
+		advice = "Remove the Markdown code fence."
+	case strings.Contains(near, "\u00a0"):
+		advice = "This line or one next to it has a no-break space. Use an ordinary one."
+	}
 	// The library quotes the alias, which may be a password that starts with a star.
 	if rest, found := strings.CutPrefix(problem, "unknown anchor '"); found {
 		alias, _, _ := strings.Cut(rest, "'")

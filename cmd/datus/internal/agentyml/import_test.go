@@ -151,16 +151,17 @@ func TestNamesBecomeValidAndUnique(t *testing.T) {
 }
 
 func TestUnusableFilesAreRefused(t *testing.T) {
-	bomb := "agent:\n  a0: &a0 [x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("agent:\n  a0: &a0 [x, x]\n")
 	for i := 1; i < 60; i++ {
-		bomb += fmt.Sprintf("  a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		fmt.Fprintf(&bomb, "  a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
 	for text, want := range map[string]string{
 		"":                                      `no "agent:" section`,
 		"- agent":                               `no "agent:" section`,
 		"agent: {target: x}":                    "no connection and no subagent",
 		"agent: {}\n---\nagent: {}":             "second YAML document",
-		bomb:                                    "aliases expand",
+		bomb.String():                           "aliases expand",
 		"agent: &a {b: *a}":                     "aliases expand",
 		"agent: " + strings.Repeat("[", 20_000): "max depth",
 		"agent: {namespace: {}, services: {datasources: {}}}":      "mixes both generations",
@@ -170,5 +171,17 @@ func TestUnusableFilesAreRefused(t *testing.T) {
 	} {
 		_, err := newFolder(t).tryImport("agent.yml", text, agentyml.ImportOptions{})
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestInvisibleFaultsAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"agent:\n\ttarget: x\n":               "with a tab",
+		"```yaml\nagent: {}\n```\n":           "code fence",
+		"agent:\n  target:\u00a0x\n  home: y": "no-break space",
+	} {
+		_, err := agentyml.Parse("agent.yml", []byte(text))
+		require.Error(t, err)
+		assert.Contains(t, schema.Diagnose(err)[0].Detail, want)
 	}
 }
