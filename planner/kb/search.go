@@ -1,7 +1,6 @@
 package kb
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -18,8 +17,6 @@ const (
 	// shortlist is how many of the best matches are ranked again by their structure.
 	// It does not depend on the page, so that pages neither overlap nor leave gaps.
 	shortlist = 30
-	// neighbourShare is how much a table gains of the score of the best table that it joins.
-	neighbourShare = 0.3
 )
 
 // Query is a search of one KB.
@@ -140,30 +137,4 @@ func (r *Reader) load(ctx context.Context, matches []match) error {
 		lacking[i].record = record
 	}
 	return err
-}
-
-// rerank raises the tables that join a good match, since a question's tables
-// mostly join each other, and puts first a record that the text simply names.
-func rerank(matches []match, text string) {
-	text = strings.TrimSpace(text)
-	plain := slices.Clone(matches)
-	for i := range matches {
-		record, gain := matches[i].record, 0.0
-		for _, other := range plain {
-			if other.record != record && (refersTo(record, other.record) || refersTo(other.record, record)) {
-				gain = max(gain, neighbourShare*other.score)
-			}
-		}
-		if strings.EqualFold(text, record.Path.Name()) || strings.EqualFold(text, record.Key().Path) {
-			gain += (1 + neighbourShare) * plain[0].score
-		}
-		matches[i].score += gain
-	}
-	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(b.score, a.score), a.id-b.id) })
-}
-
-func refersTo(from, to *schema.Record) bool {
-	return from.Table != nil && to.Table != nil && slices.ContainsFunc(from.Table.ForeignKeys, func(key schema.ForeignKey) bool {
-		return slices.EqualFunc(key.Table, to.Path, strings.EqualFold)
-	})
 }

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// MaxPhrases is how many different words of a question are searched for.
-const MaxPhrases = 128
+// maxPhrases is how many different words of a question are searched for.
+const maxPhrases = 128
 
 // stopWords say how a question is asked, not what about. Names seldom have them,
 // so BM25 would take one in a comment for a rare and telling word.
@@ -56,7 +56,7 @@ func phrasesOf(question string) phrases {
 }
 
 func (p *phrases) add(phrase string) {
-	if len(*p) == MaxPhrases {
+	if len(*p) == maxPhrases {
 		return
 	}
 	if phrase = strings.ToLower(phrase); !slices.Contains(*p, phrase) {
@@ -65,15 +65,14 @@ func (p *phrases) add(phrase string) {
 }
 
 // addGlued adds the words of names that hold a word of the question with no mark
-// around it: PostgreSQL makes sbcustomer of sbCustomer. A word that is a name's
-// part in its own right is taken to mean that.
+// around it: PostgreSQL makes sbcustomer of sbCustomer.
 func (p *phrases) addGlued(names string) {
 	const shortestStem, longestEnding = 5, len("ing")
 	known := map[string]bool{}
 	var candidates []string
 	for word := range words(names) {
 		for part := range parts(word) {
-			if len(part) >= shortestStem && !known[part] {
+			if len(part) > shortestStem && !known[part] {
 				known[part] = true
 				candidates = append(candidates, strings.ToLower(part))
 			}
@@ -81,12 +80,13 @@ func (p *phrases) addGlued(names string) {
 	}
 	for _, phrase := range *p {
 		stem := strings.TrimSuffix(phrase, "s")
-		inflects := func(name string) bool { return strings.HasPrefix(name, stem) && len(name) <= len(stem)+longestEnding }
-		if len(stem) < shortestStem || slices.ContainsFunc(candidates, inflects) {
+		// Many a question asks for a count, and means no account, country or discount.
+		if len(stem) < shortestStem || stem == "count" {
 			continue
 		}
 		for _, name := range candidates {
-			if strings.Contains(name, stem) {
+			// A mere inflection is found already, and would count twice.
+			if before, after, found := strings.Cut(name, stem); found && (before != "" || len(after) > longestEnding) {
 				p.add(name)
 			}
 		}

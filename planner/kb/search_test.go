@@ -55,6 +55,7 @@ func TestSearchFindsAndRanks(t *testing.T) {
 		searchTable("shop.order_items", "quantity: how many of the thing"),
 		searchTable("shop.InvoiceLines", "unitPrice", "parseHTTPCode", "address2", "partIDs"),
 		searchTable("shop.sbcustomer", "sbcustname"),
+		searchTable("shop.accounts", "id"),
 		searchTable("shop.the", "café"),
 		searchTable("school.学生表", "score: 考试成绩和GPA"),
 		searchTable("school.员工", "所得税"),
@@ -76,6 +77,7 @@ func TestSearchFindsAndRanks(t *testing.T) {
 		"plural acronym":        {kb.Query{Text: "ds"}, nil},
 		"before a digit":        {kb.Query{Text: "address"}, []string{"shop.InvoiceLines"}},
 		"glued":                 {kb.Query{Text: "customers"}, []string{"shop.sbcustomer"}},
+		"not glued":             {kb.Query{Text: "count"}, nil},
 		"accents":               {kb.Query{Text: "CAFE"}, []string{"shop.the"}},
 		"Chinese question":      {kb.Query{Text: "查询学生的成绩"}, []string{"school.学生表"}},
 		"inner character":       {kb.Query{Text: "得"}, []string{"school.员工"}},
@@ -107,11 +109,13 @@ func TestSearchFindsAndRanks(t *testing.T) {
 }
 
 func TestSearchRaisesTablesThatJoinAMatch(t *testing.T) {
-	rentals := searchTable("b.rentals", "id")
-	rentals.Table.ForeignKeys = []schema.ForeignKey{{Columns: []string{"id"}, Table: schema.Path{"b", "people"}}}
-	_, reader := searchable(t, nil, rentals, searchTable("a.people", "age"), searchTable("b.people", "age"))
-	records, err := reader.Search(t.Context(), kb.Query{Text: "rentals by age", Limit: 5})
-	assert.Equal(t, []string{"b.rentals", "b.people", "a.people"}, searchPaths(t, records, err))
+	declared := searchTable("b.rentals", "who")
+	declared.Table.ForeignKeys = []schema.ForeignKey{{Columns: []string{"who"}, Table: schema.Path{"b", "users"}}}
+	for _, rentals := range []*schema.Record{declared, searchTable("b.rentals", "user_id"), searchTable("b.rentals", "UserId")} {
+		_, reader := searchable(t, nil, rentals, searchTable("a.users", "age"), searchTable("b.users", "age"))
+		records, err := reader.Search(t.Context(), kb.Query{Text: "rentals by age", Limit: 5})
+		assert.Equal(t, []string{"b.rentals", "b.users", "a.users"}, searchPaths(t, records, err))
+	}
 }
 
 func TestSearchPagesMakeUpTheRanking(t *testing.T) {
@@ -187,4 +191,12 @@ func BenchmarkSearch(b *testing.B) {
 			require.True(b, store.Holds("sales", reader))
 		}
 	})
+}
+
+func BenchmarkEncodeWithIndex(b *testing.B) {
+	content := &schema.KB{Name: "sales", Records: warehouse(340)}
+	for b.Loop() {
+		_, err := new(kb.Encoder).Encode(b.Context(), content, nil)
+		require.NoError(b, err)
+	}
 }

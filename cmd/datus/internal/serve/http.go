@@ -97,7 +97,7 @@ func (s *Server) handler() http.Handler {
 		&mcp.StreamableHTTPOptions{Stateless: true, MaxRequestBodyBytes: maxBody})
 	routes := http.NewServeMux()
 	routes.HandleFunc(endpointPath, func(w http.ResponseWriter, request *http.Request) {
-		if request.Header.Get("Mcp-Method") == "subscriptions/listen" {
+		if request.Header.Get("Mcp-Method") == listenMethod {
 			_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // If it fails, so will the next write.
 		}
 		protocol.ServeHTTP(w, request)

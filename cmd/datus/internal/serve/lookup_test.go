@@ -33,7 +33,7 @@ func TestTablesAreFoundByAnyUniqueName(t *testing.T) {
 	} {
 		record, err := v.findTable(tableReference{test.name, inSchema{SchemaName: test.schema}})
 		if err != nil {
-			assert.EqualError(t, err, test.want)
+			require.EqualError(t, err, test.want)
 		} else {
 			assert.Equal(t, test.want, record.Key().Path)
 		}

@@ -5,9 +5,7 @@ package serve
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"sync"
 	"time"
 
@@ -68,22 +66,6 @@ func (s *Server) Close() {
 	s.closed = true
 	s.drop()
 }
-
-// ServeStdio serves one client until its input or the context ends.
-func (s *Server) ServeStdio(ctx context.Context, input io.Reader, output io.Writer) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	go s.poll(ctx)
-	err := s.protocol.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(input), Writer: keptOpen{output}})
-	if errors.Is(err, context.Canceled) {
-		return nil
-	}
-	return err
-}
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
 
 // poll is only for notifications: each request checks the file itself.
 func (s *Server) poll(ctx context.Context) {

@@ -1,0 +1,73 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// listenMethod opens a stream of notifications, and so has no prompt answer.
+const listenMethod = "subscriptions/listen"
+
+// ServeStdio serves one client until its input or the context ends.
+func (s *Server) ServeStdio(ctx context.Context, input io.Reader, output io.Writer) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go s.poll(ctx)
+	err := s.protocol.Run(ctx, drainingTransport{&mcp.IOTransport{Reader: io.NopCloser(input), Writer: keptOpen{output}}})
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
+
+// drainingTransport holds back the end of input until the requests before it are
+// answered. The SDK would drop them, and a script that pipes some in get nothing.
+type drainingTransport struct{ mcp.Transport }
+
+func (t drainingTransport) Connect(ctx context.Context) (mcp.Connection, error) {
+	connection, err := t.Transport.Connect(ctx)
+	return &drainingConnection{Connection: connection, answered: make(chan struct{}, 1)}, err
+}
+
+type drainingConnection struct {
+	mcp.Connection
+	unanswered atomic.Int64
+	answered   chan struct{}
+}
+
+func (c *drainingConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := c.Connection.Read(ctx)
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != listenMethod {
+		c.unanswered.Add(1)
+	}
+	for errors.Is(err, io.EOF) && c.unanswered.Load() > 0 {
+		select {
+		case <-c.answered:
+		case <-time.After(shutdownTimeout):
+			return nil, err
+		}
+	}
+	return message, err
+}
+
+func (c *drainingConnection) Write(ctx context.Context, message jsonrpc.Message) error {
+	err := c.Connection.Write(ctx, message)
+	if _, ok := message.(*jsonrpc.Response); ok {
+		c.unanswered.Add(-1)
+		select {
+		case c.answered <- struct{}{}:
+		default:
+		}
+	}
+	return err
+}
