@@ -73,17 +73,9 @@ func changeLines(change planner.Change, diffs recordDiffs) lineDiff {
 		sign := strings.Replace(recordSign(action), "~", "!", 1) // The sign that GitHub colours.
 		for _, record := range change.Records {
 			if record.Action == action {
-				block(sign, recordLabel(record), diffs.of(record))
+				block(sign, recordLabel(record, Style{}), diffs.of(record))
 			}
 		}
 	}
 	return lines
-}
-
-func recordLabel(record planner.RecordChange) string {
-	label := string(record.Kind) + " " + record.Path
-	if record.Why == "" {
-		return label
-	}
-	return label + strings.Repeat(" ", max(2, whyColumn-Width(label))) + record.Why
 }

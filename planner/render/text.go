@@ -251,10 +251,15 @@ func (w *textWriter) records(component schema.Component, records []planner.Recor
 }
 
 func (w *textWriter) record(record planner.RecordChange) {
-	label := string(record.Kind) + " " + record.Path
-	if record.Why != "" {
-		label += strings.Repeat(" ", max(2, whyColumn-Width(label))) + w.style.Paint(Dim, Line(record.Why))
-	}
-	w.line(12, recordSign(record.Action), label)
+	w.line(12, recordSign(record.Action), recordLabel(record, w.style))
 	w.diff(16, w.diffs.of(record))
+}
+
+// recordLabel names a record, with the reason for its change beside it.
+func recordLabel(record planner.RecordChange, style Style) string {
+	label := string(record.Kind) + " " + record.Path
+	if record.Why == "" {
+		return label
+	}
+	return label + strings.Repeat(" ", max(2, whyColumn-Width(label))) + style.Paint(Dim, Line(record.Why))
 }

@@ -3,17 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
-
-	"github.com/datus/datus/cmd/datus/internal/pipeline"
-	"github.com/datus/datus/compiler"
-	"github.com/datus/datus/schema"
 )
 
 // proposeAgainstBase plans against a commit, and looks at no KB.
 func (o *planOptions) proposeAgainstBase(ctx context.Context, s *session) (proposal, error) {
-	s.workspace.Offline = o.offline
-	run, diagnostics := s.workspace.Load(ctx)
+	run, diagnostics := s.loadSelected(ctx, o.selection)
 	if run == nil {
 		return proposal{}, s.report(diagnostics)
 	}
@@ -23,7 +17,7 @@ func (o *planOptions) proposeAgainstBase(ctx context.Context, s *session) (propo
 		return made, err
 	}
 	made.commit = base.Commit()
-	project, err := s.compileBeside(ctx, o.selection, run, base.Project)
+	project, err := s.compileRun(ctx, o.selection, run, diagnostics, base.Project.SubagentNames())
 	if !o.goesOn(project, err) {
 		return made, cmp.Or(base.Close(), err)
 	}
@@ -37,28 +31,4 @@ func (o *planOptions) proposeAgainstBase(ctx context.Context, s *session) (propo
 	err = cmp.Or(s.report(diagnostics), err)
 	s.strict = false // A pull request cannot change its base.
 	return made, cmp.Or(s.report(base.Warnings), err)
-}
-
-// compileBeside is compile, where a target may also be a subagent that only the base declares.
-func (s *session) compileBeside(ctx context.Context, selected selection, run *pipeline.Run, base *schema.Project) (compiled, error) {
-	if selected.targets == nil {
-		return s.compile(ctx, selected)
-	}
-	targets := selected.targets
-	if len(targets) == 0 {
-		targets = []string{""}
-	}
-	for _, name := range targets {
-		if one := []string{name}; len(pipeline.Spell(one, run.Project))+len(pipeline.Spell(one, base)) == 0 {
-			return compiled{}, pipeline.UnknownName("subagent", name, slices.Concat(run.Project.SubagentNames(), base.SubagentNames()))
-		}
-	}
-	run.AllowEmpty = selected.allowEmpty
-	project := compiled{Run: run, options: compiler.Options{Components: selected.components}, result: &compiler.Result{}}
-	var err error
-	if selected.targets = pipeline.Spell(targets, run.Project); len(selected.targets) > 0 {
-		project, err = s.compile(ctx, selected)
-	}
-	project.options.Targets = slices.Concat(selected.targets, pipeline.Spell(targets, base))
-	return project, err
 }

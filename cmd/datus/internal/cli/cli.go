@@ -56,6 +56,28 @@ type action func(ctx context.Context, s *session, args []string) error
 
 func plain(run action) func(*pflag.FlagSet) action { return func(*pflag.FlagSet) action { return run } }
 
+// newFlags declares a command's own flags. The action is nil for a group of commands.
+func (c command) newFlags() (*pflag.FlagSet, action) {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	flags.SetInterspersed(c.declare != nil)
+	if c.declare == nil {
+		return flags, nil
+	}
+	return flags, c.declare(flags)
+}
+
+// subcommand finds a command of the group by its name or an alias.
+func (c command) subcommand(name string) (command, bool) {
+	for _, subcommand := range c.subcommands {
+		if subcommand.name == name || slices.Contains(subcommand.aliases, name) {
+			return subcommand, true
+		}
+	}
+	return command{}, false
+}
+
 func root() command {
 	return command{
 		name:    "datus",
@@ -66,12 +88,20 @@ func root() command {
 			validateCommand(),
 			planCommand(),
 			applyCommand(),
+			watchCommand(),
 			catalogCommand(),
 			explainCommand(),
 			showCommand(),
+			searchCommand(),
+			serveCommand(),
+			subagentCommand(),
+			bootstrapKBCommand(),
 			snapshotCommand(),
+			importCommand(),
+			exportCommand(),
 			fmtCommand(),
 			schemaCommand(),
+			completionCommand(),
 			versionCommand(),
 		},
 	}
@@ -95,14 +125,7 @@ func Run(ctx context.Context, args []string, process Process) int {
 // goes on to its subcommand.
 func (s *session) dispatch(ctx context.Context, chain []command, args []string) error {
 	current := chain[len(chain)-1]
-	flags := pflag.NewFlagSet(current.name, pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.SetOutput(io.Discard)
-	flags.SetInterspersed(current.declare != nil)
-	var run action
-	if current.declare != nil {
-		run = current.declare(flags)
-	}
+	flags, run := current.newFlags()
 	help := helpText(chain, flags, s.globalFlags)
 	// Known before parsing, so that even a bad flag gives a JSON document.
 	s.json = flags.Lookup("json") != nil && slices.Contains(args, "--json")
@@ -138,11 +161,12 @@ func (s *session) descend(ctx context.Context, chain []command, args []string, h
 	if args[0] == "help" {
 		return s.dispatch(ctx, chain, slices.Concat(args[1:], []string{"--help"}))
 	}
+	group := chain[len(chain)-1]
+	if subcommand, found := group.subcommand(args[0]); found {
+		return s.dispatch(ctx, append(chain, subcommand), args[1:])
+	}
 	var names []string
-	for _, subcommand := range chain[len(chain)-1].subcommands {
-		if subcommand.name == args[0] || slices.Contains(subcommand.aliases, args[0]) {
-			return s.dispatch(ctx, append(chain, subcommand), args[1:])
-		}
+	for _, subcommand := range group.subcommands {
 		names = append(names, subcommand.name)
 	}
 	return s.withHelp(usageError("%s has no command %q", commandLine(chain), args[0]).

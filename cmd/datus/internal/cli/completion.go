@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -58,18 +57,6 @@ func runCompletion(ctx context.Context, s *session, shell string, words []string
 	return s.print(text.String())
 }
 
-// newFlags declares a command's own flags. The action is nil for a group of commands.
-func (c command) newFlags() (*pflag.FlagSet, action) {
-	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.SetOutput(io.Discard)
-	flags.SetInterspersed(c.declare != nil)
-	if c.declare == nil {
-		return flags, nil
-	}
-	return flags, c.declare(flags)
-}
-
 // candidates parses the words as dispatch would, global flags and all, and lists
 // what may follow them.
 func (s *session) candidates(ctx context.Context, at command, words []string, current string) []string {
@@ -86,10 +73,8 @@ func (s *session) candidates(ctx context.Context, at command, words []string, cu
 	case err != nil:
 		return nil
 	case run == nil && len(args) > 0:
-		for _, subcommand := range at.subcommands {
-			if subcommand.name == args[0] || slices.Contains(subcommand.aliases, args[0]) {
-				return s.candidates(ctx, subcommand, args[1:], current)
-			}
+		if subcommand, found := at.subcommand(args[0]); found {
+			return s.candidates(ctx, subcommand, args[1:], current)
 		}
 		return nil
 	case hasValue && strings.HasPrefix(name, "--") && flags.Lookup(name[2:]) != nil:

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -65,7 +66,8 @@ func (o *exportOptions) run(ctx context.Context, s *session, _ []string) error {
 	if err != nil {
 		return err
 	}
-	return s.print(text)
+	_, err = io.WriteString(s.Stdout, text) // Not print: on a CI runner that would spell out part of a value.
+	return err
 }
 
 func (o *exportOptions) update(s *session, exported *agentyml.Exported) error {

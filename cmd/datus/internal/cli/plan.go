@@ -69,7 +69,6 @@ func (o *planOptions) check(flags *pflag.FlagSet, json bool) error {
 }
 
 func (o *planOptions) run(ctx context.Context, s *session) error {
-	s.Stdout, s.Stderr = s.forRunner(s.Stdout), s.forRunner(s.Stderr)
 	made, err := o.propose(ctx, s)
 	if err == nil && o.out != "" {
 		if err = o.save(s, made); err != nil {

@@ -54,18 +54,31 @@ func (c compiled) goal() planner.Goal { return pipeline.Goal(c.result, c.options
 // compile loads and compiles the project, and reports all that it finds. If it
 // comes as far as compiling, result is set even though there is an error.
 func (s *session) compile(ctx context.Context, selected selection) (compiled, error) {
-	s.strict, s.workspace.Offline = selected.strict, selected.offline
-	run, diagnostics := s.workspace.Load(ctx)
+	run, diagnostics := s.loadSelected(ctx, selected)
 	if run == nil {
 		return compiled{}, s.report(diagnostics)
 	}
+	// A folder that cannot be listed has no name to offer, and fails whatever reads it next.
+	stored, _ := run.Store.Names()
+	return s.compileRun(ctx, selected, run, diagnostics, stored)
+}
+
+func (s *session) loadSelected(ctx context.Context, selected selection) (*pipeline.Run, schema.Diagnostics) {
+	s.strict, s.workspace.Offline = selected.strict, selected.offline
+	return s.workspace.Load(ctx)
+}
+
+// compileRun is compile from after the loading, which gave these diagnostics.
+func (s *session) compileRun(
+	ctx context.Context, selected selection, run *pipeline.Run, diagnostics schema.Diagnostics, comparedWith []string,
+) (compiled, error) {
 	run.AllowEmpty = selected.allowEmpty
 	project := compiled{Run: run, options: compiler.Options{Components: selected.components}}
 	if selected.allowMissing {
 		project.options.Tolerance = compiler.TolerateMissing
 	}
 	var err error
-	if project.options.Targets, err = run.Targets(selected.targets); err != nil {
+	if project.options.Targets, err = run.Targets(selected.targets, comparedWith); err != nil {
 		return project, err
 	}
 	project.result = run.Compile(ctx, project.options)

@@ -78,7 +78,7 @@ func (s *session) style(stream io.Writer) render.Style {
 
 // print writes a result.
 func (s *session) print(text string) error {
-	_, err := io.WriteString(s.Stdout, text)
+	_, err := io.WriteString(s.forRunner(s.Stdout), text)
 	return err
 }
 
@@ -86,13 +86,13 @@ func (s *session) print(text string) error {
 func (s *session) note(text string) {
 	s.stderr.Lock()
 	defer s.stderr.Unlock()
-	_, _ = io.WriteString(s.Stderr, text)
+	_, _ = io.WriteString(s.forRunner(s.Stderr), text)
 }
 
 // printJSON writes the command's one document.
 func printJSON[Document any](s *session, document Document) error {
 	s.json = false
-	return render.WriteJSON(s.Stdout, document)
+	return render.WriteJSON(s.forRunner(s.Stdout), document)
 }
 
 func (s *session) envelope() render.Envelope { return render.NewEnvelope(s.diagnostics) }
@@ -109,7 +109,7 @@ func (s *session) report(diagnostics schema.Diagnostics) error {
 	s.diagnostics = append(s.diagnostics, diagnostics...)
 	text := render.Diagnostics(diagnostics, s.sourceLines(), s.style(s.Stderr))
 	if s.onRunner() {
-		text = render.Inert(text + render.Annotations(diagnostics, s.projectFolder()))
+		text += render.Annotations(diagnostics, s.projectFolder())
 	}
 	s.note(text)
 	if diagnostics.HasErrors() {

@@ -123,7 +123,10 @@ func (b *Base) borrowSnapshot(name string) {
 func (b *Base) Plan(ctx context.Context, run *Run, goal planner.Goal, options compiler.Options) (*planner.Plan, schema.Diagnostics) {
 	then := compiler.Compiler{Project: b.Project, Catalog: &catalog.Reader{Sources: b.sources}}
 	if options.Targets != nil {
-		options.Targets = Spell(options.Targets, b.Project)
+		targets := options.Targets // They may have been spelled in another case then.
+		options.Targets = slices.DeleteFunc(b.Project.SubagentNames(), func(declared string) bool {
+			return !slices.ContainsFunc(targets, func(name string) bool { return strings.EqualFold(name, declared) })
+		})
 	}
 	result := then.Compile(ctx, options)
 	if err := ctx.Err(); err != nil {
@@ -144,12 +147,4 @@ func (b *Base) Plan(ctx context.Context, run *Run, goal planner.Goal, options co
 func leavesSourcesWhole(d schema.Diagnostic) bool {
 	return d.Severity == schema.Warning ||
 		slices.Contains([]schema.Code{schema.CodeMissing, schema.CodeInvalid, schema.CodeAmbiguous, schema.CodePolicy}, d.Code)
-}
-
-// Spell gives those of the names that a project declares as subagents, as it
-// spells them. The result is never nil.
-func Spell(names []string, project *schema.Project) []string {
-	return slices.DeleteFunc(project.SubagentNames(), func(declared string) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, declared) })
-	})
 }

@@ -29,19 +29,13 @@ type Run struct {
 }
 
 // Targets checks names from the command line, and spells them as they are
-// declared. A name may also be that of a KB whose declaration is gone.
-func (r *Run) Targets(names []string) ([]string, error) {
-	if names == nil {
-		return nil, nil
-	}
-	if len(names) == 0 { // An empty variable in a script must not widen the run to all.
+// declared. A name may also be among those that the run is compared with, and so
+// be one whose declaration is gone.
+func (r *Run) Targets(names, comparedWith []string) ([]string, error) {
+	if names != nil && len(names) == 0 { // An empty variable in a script must not widen the run to all.
 		names = []string{""}
 	}
-	stored, err := r.Store.Names()
-	if err != nil {
-		return nil, err
-	}
-	known := append(r.Project.SubagentNames(), stored...)
+	known := append(r.Project.SubagentNames(), comparedWith...)
 	var targets []string
 	for _, name := range names {
 		i := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(other, name) })
