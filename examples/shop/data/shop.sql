@@ -114,5 +114,5 @@ INSERT INTO warehouses VALUES (1, 'Hamburg', 'DE'), (2, 'Lyon', 'FR');
 INSERT INTO stock_levels VALUES (1, 1, 320, 100), (1, 2, 40, 60), (2, 3, 12, 5);
 INSERT INTO customers VALUES (1, 'Corner Café', 'orders@cornercafe.example', NULL, 'DE', '2026-01-12');
 INSERT INTO orders VALUES (1, 1, '2026-03-02 09:15:00', 'shipped', 'wholesale', 79.00);
-INSERT INTO order_items VALUES (1, 1, 10, 7.90);
+INSERT INTO order_items (order_id, product_id, quantity, unit_price) VALUES (1, 1, 10, 7.90);
 INSERT INTO shipments VALUES (1, 1, 1, 'parcel post', '2026-03-03', '2026-03-06', '2026-03-05');
