@@ -23,6 +23,9 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    staticcheck:
+      # The defaults, less the advice to drop an embedded field's name: diagnostic.Position.String() says more.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     gocognit:
       min-complexity: 30
     depguard:
