@@ -19,7 +19,7 @@ import (
 type document struct {
 	source.File
 	syntax *ast.File
-	// bounds holds what to say when a constraint that boundRepetition added is broken, by its offset.
+	// bounds holds what to say when a constraint that boundGrowth added is broken, by its offset.
 	bounds map[int]schema.Diagnostic
 }
 
@@ -91,7 +91,7 @@ func (d *document) check() (problems schema.Diagnostics) {
 			}
 		case *ast.ImportSpec:
 			path, _ := literal.Unquote(n.Path.Value)
-			if top, _, _ := strings.Cut(ast.ParseImportPath(path).Path, "/"); top == "tool" || strings.Contains(path, ".") {
+			if !importable(path) {
 				refuse(position(n.Path.Pos()), importAdvice, "package %q cannot be imported", path)
 			}
 		case *ast.Attribute:
@@ -107,7 +107,7 @@ func (d *document) check() (problems schema.Diagnostics) {
 	return problems
 }
 
-const importAdvice = `Only CUE's standard library can be imported, such as "list" and "strings", and not its "tool" packages. The project's own files see each other without an import.`
+const importAdvice = `Only CUE's standard library can be imported, such as "list" and "strings", and not "tool", "math/bits" or "encoding/openapi". The project's own files see each other without an import.`
 
 // empty reports whether the file has nothing but a package line, imports and comments.
 func (d *document) empty() bool {

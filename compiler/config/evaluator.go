@@ -36,8 +36,6 @@ func explainCompilation(err error, documents []*document, found *findings) {
 				found.mistake(at, suggest(subject, names, undefinedAdvice(subject)), "%s is not defined", subject)
 			}
 			undefined[subject] = usersOwn(subject)
-		case strings.HasPrefix(message, "builtin package"):
-			found.mistake(at, importAdvice, "package %q cannot be imported", subject)
 		case strings.HasPrefix(message, "imported and not used"):
 			found.mistake(at, "Delete the import.", "the import is not used")
 		case strings.HasPrefix(message, "unreferenced alias"):
@@ -152,7 +150,7 @@ func (r *reader) describeFailure(errs []errors.Error, where place, lists []token
 	if says("incompatible list lengths") {
 		positions = append(positions, lists...)
 	}
-	if refusal, refused := r.repetitionRefused(message, positions); refused {
+	if refusal, refused := r.growthRefused(message, positions); refused {
 		return refusal
 	}
 	places := r.placesOf(positions)

@@ -29,10 +29,10 @@ const (
 // The limits on declarations.
 const (
 	maxNesting = 1000
-	// maxRepeated is the most bytes or items that one call of Repeat may make.
-	maxRepeated = 1_000_000
-	maxTime     = 10 * time.Second
-	maxMemory   = 1 << 30
+	// maxMade is the most bytes or items for one call of a function that growth lists.
+	maxMade   = 1_000_000
+	maxTime   = 10 * time.Second
+	maxMemory = 1 << 30
 )
 
 // Load evaluates and checks the files, which form one package. Each tag is
@@ -90,8 +90,11 @@ func evaluate(files []source.File, tags []string) (*node, *findings) {
 
 	instance := &build.Instance{PkgName: packageName, Files: make([]*ast.File, len(documents))}
 	for i, document := range documents {
-		document.boundRepetition()
+		document.boundGrowth(found)
 		instance.Files[i] = document.syntax
+	}
+	if found.any() {
+		return nil, found
 	}
 	evaluator := cuecontext.New()
 	value := evaluator.BuildInstance(instance)

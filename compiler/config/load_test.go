@@ -95,6 +95,21 @@ subagents: a: {description: strings.Repeat("ab", _count), rules: list.Repeat(["r
 	assert.Equal(t, 6, subagent.MaxTurns)
 }
 
+func TestBoundedFunctionsKeepTheirMeaning(t *testing.T) {
+	loaded := load(t, project(`_words: *["a", "b"] | [...string]`, "a.cue", `import (s "strings", "path", "strconv")
+let len = "-"
+let list = ["c"]
+#Named: {_name: string, description: s.Join([_name, for args in _words {s.Repeat(args, 2)}], len), ...}
+subagents: a: #Named & {
+	_name: s.Replace(s.Replace("x y", " ", len, -1), "x", "z", 1)
+	rules: s.Split(s.Join(list, "") + ",d", ",")
+	model: path.Join(["m", strconv.FormatFloat(1.5, "f", 2, 64)])
+}`)).Subagents[0]
+	assert.Equal(t, "z-y-aa-bb", loaded.Description)
+	assert.Equal(t, []string{"c", "d"}, loaded.Rules)
+	assert.Equal(t, "m/1.50", loaded.Model)
+}
+
 func TestLargeProjectsLoad(t *testing.T) {
 	assert.Len(t, load(t, generated(1000, 3)).Subagents, 1000)
 	assert.Len(t, load(t, generated(1, 5000)).Subagents[0].Scope.Tables, 5000)

@@ -80,6 +80,11 @@ func TestOneMistakeGivesOneMessageAtItsPlace(t *testing.T) {
 		{`_x: string §@tag(x,var=username)`, `the tag option "var=username" is not supported`, ""},
 		{`_x: [{y: string §@tag(y)}]`, "@tag cannot be used here", ""},
 		{"_env: string §@tag(env)\nif _env == \"prod\" {" + a + "}", "tag env has no value", "-t env="},
+		{"import §\"math/bits\"\n_x: bits.Lsh(1, 2)", `package "math/bits" cannot be imported`, ""},
+		{"import \"strings\"\n_x: §strings.Repeat", "strings.Repeat cannot be used as a value", ""},
+		{"import s \"strings\"\n_x: §s[\"Repeat\"]", "package s cannot be used as a value", ""},
+		{"import \"strings\"\nsubagents: a: description: §strings.Join([\"a\"])", "the function cannot be called like this", ""},
+		{"import \"strings\"\nsubagents: a: description: strings.Join([\"a\"], §1)", "the function cannot be called like this", ""},
 		{`subagents: a: description: "x" §* 9`, "only numbers can be multiplied", ""},
 	} {
 		t.Run(c.summary, func(t *testing.T) {

@@ -16,11 +16,15 @@ var ErrRunaway = errors.New("over the limit")
 // Limits says how much work may take. A zero field is no limit.
 type Limits struct {
 	Time time.Duration
-	// Memory is how many bytes the heap and stacks of the whole process may grow by.
+	// Memory is how many bytes the heap of the whole process may grow by.
 	Memory uint64
 }
 
-const checkInterval = 5 * time.Millisecond
+const (
+	checkInterval = 5 * time.Millisecond
+	// maxStack stops endless recursion well before the runtime ends the process for it, at 1 GB.
+	maxStack = 128 << 20
+)
 
 // Run calls work and waits until it ends, passes a limit, or ctx is done. A
 // panic in work becomes an error.
@@ -31,7 +35,8 @@ func Run(ctx context.Context, limits Limits, work func()) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	started, baseline := time.Now(), memoryInUse()
+	started := time.Now()
+	heapBefore, stacksBefore := memoryInUse()
 	done := make(chan error, 1)
 	go func() { done <- recovering(work) }()
 
@@ -47,8 +52,12 @@ func Run(ctx context.Context, limits Limits, work func()) error {
 			if limits.Time > 0 && time.Since(started) > limits.Time {
 				return fmt.Errorf("%w of %v of time", ErrRunaway, limits.Time)
 			}
-			if limits.Memory > 0 && memoryInUse() > baseline+limits.Memory {
+			heap, stacks := memoryInUse()
+			if limits.Memory > 0 && heap > heapBefore+limits.Memory {
 				return fmt.Errorf("%w of %d MiB of memory", ErrRunaway, limits.Memory>>20)
+			}
+			if stacks > stacksBefore+maxStack {
+				return fmt.Errorf("%w of %d MiB of nested calls", ErrRunaway, maxStack>>20)
 			}
 		}
 	}
@@ -64,10 +73,8 @@ func recovering(work func()) (err error) {
 	return nil
 }
 
-// memoryInUse counts stacks too, so that endless recursion is caught before
-// the runtime ends the process for it.
-func memoryInUse() uint64 {
+func memoryInUse() (heap, stacks uint64) {
 	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)
-	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+	return samples[0].Value.Uint64(), samples[1].Value.Uint64()
 }

@@ -34,6 +34,21 @@ func TestGreedyWorkIsAbandoned(t *testing.T) {
 	assert.EqualError(t, err, "over the limit of 8 MiB of memory")
 }
 
+func TestDeepWorkIsAbandoned(t *testing.T) {
+	var descend func(depth int) byte
+	descend = func(depth int) byte {
+		var frame [1 << 10]byte
+		if depth == 0 {
+			<-t.Context().Done()
+			return 0
+		}
+		frame[depth%len(frame)] = 1
+		return frame[descend(depth-1)]
+	}
+	err := guard.Run(t.Context(), guard.Limits{Time: time.Minute}, func() { descend(150_000) })
+	assert.EqualError(t, err, "over the limit of 128 MiB of nested calls")
+}
+
 func TestCancellingEndsTheWait(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	err := guard.Run(ctx, guard.Limits{}, func() {
