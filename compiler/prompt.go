@@ -64,13 +64,14 @@ func loadTemplates(tree source.Tree, subagents []*schema.Subagent) map[string]pr
 func parseTemplate(file source.File) promptTemplate {
 	at := schema.Position{File: file.Name}
 	if len(file.Text) > maxPromptSize {
-		return promptTemplate{fault: schema.Errorf(schema.CodeLimit, at, "the template is larger than %d MiB", maxPromptSize>>20)}
+		return promptTemplate{fault: schema.Errorf(schema.CodeLimit, at, "the template is larger than %d MiB", maxPromptSize>>20).
+			WithDetail("Shorten it.")}
 	}
 	if strings.TrimSpace(file.Text) == "" {
 		return promptTemplate{fault: schema.Errorf(schema.CodeTemplate, at, "the template is empty").
 			WithDetail("Write the prompt, or remove prompt_template to get the built-in one.")}
 	}
-	parsed, err := template.New(file.Name).Funcs(template.FuncMap{"join": strings.Join}).Parse(file.Text)
+	parsed, err := template.New(file.Name).Funcs(template.FuncMap{"join": boundedJoin}).Parse(file.Text)
 	if err != nil {
 		return promptTemplate{fault: templateFault(file.Name, err)}
 	}
@@ -91,7 +92,7 @@ func (c *compilation) writePrompts(ctx context.Context, builds []*Build) {
 		}
 		fault := schema.Diagnose(err)[0]
 		build.Findings = append(build.Findings, Finding{Diagnostic: fault})
-		if prompt.fault == nil && fault.Code == schema.CodeLimit {
+		if fault.Code == schema.CodeLimit && strings.Contains(fault.Summary, guard.ErrRunaway.Error()) {
 			runaway = fault // It may still be running, so start no more.
 		}
 	}
@@ -113,6 +114,9 @@ func (t promptTemplate) execute(ctx context.Context, kb *schema.KB) (string, err
 			WithDetail("Look for a range or a template call that does not end.")
 	case err != nil:
 		return "", err
+	case errors.Is(fault, errLargePrompt):
+		return "", schema.Errorf(schema.CodeLimit, schema.Position{File: t.Name()}, "the template cannot be expanded: %v", errLargePrompt).
+			WithDetail("Shorten the template, or the description and rules that it repeats.")
 	case fault != nil:
 		return "", templateFault(t.Name(), fault)
 	default:
@@ -120,12 +124,26 @@ func (t promptTemplate) execute(ctx context.Context, kb *schema.KB) (string, err
 	}
 }
 
+var errLargePrompt = fmt.Errorf("the prompt is larger than %d MiB", maxPromptSize>>20)
+
+// boundedJoin looks at the size first, since strings.Join asks for all its memory at once.
+func boundedJoin(items []string, separator string) (string, error) {
+	size := (len(items) - 1) * len(separator)
+	for _, item := range items {
+		size += len(item)
+	}
+	if size > maxPromptSize {
+		return "", errLargePrompt
+	}
+	return strings.Join(items, separator), nil
+}
+
 // boundedText stops a template once it has written too much.
 type boundedText struct{ text strings.Builder }
 
 func (b *boundedText) Write(data []byte) (int, error) {
 	if b.text.Len()+len(data) > maxPromptSize {
-		return 0, fmt.Errorf("the prompt is larger than %d MiB", maxPromptSize>>20)
+		return 0, errLargePrompt
 	}
 	return b.text.Write(data)
 }
