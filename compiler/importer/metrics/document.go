@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/compiler/source/yamltree"
 	"github.com/datus/datus/schema"
 )
 
@@ -92,7 +93,7 @@ func (r *reader) section(root *yaml.Node, name string) []*yaml.Node {
 	switch {
 	case key == nil:
 		return nil
-	case isNull(node):
+	case yamltree.IsNull(node):
 		r.fail(key, "Finish it or remove the key. The file may have been cut short.", "%s has nothing under it", name)
 		return nil
 	case node.Kind != yaml.MappingNode:

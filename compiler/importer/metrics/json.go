@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/datus/datus/compiler/source/yamltree"
 	"github.com/datus/datus/schema"
 )
 
@@ -90,8 +91,8 @@ func (s *jsonStream) value(depth int) (*yaml.Node, error) {
 		return nil, schema.Errorf(schema.CodeLimit, s.here(), "the definitions hold more than %d JSON values", maxJSONValues).
 			WithDetail("Split them into several files.")
 	}
-	if depth > maxNesting {
-		return nil, tooDeep(s.here())
+	if depth > yamltree.MaxNesting {
+		return nil, yamltree.TooDeep(s.here())
 	}
 	node := &yaml.Node{Kind: yaml.ScalarNode, Line: s.here().Line}
 	switch token {

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/datus/datus/compiler/source/yamltree"
 	"github.com/datus/datus/schema"
 )
 
@@ -125,7 +126,7 @@ func overlay(top, base *yaml.Node) *yaml.Node {
 	both := &yaml.Node{Kind: yaml.MappingNode, Line: base.Line}
 	for _, layer := range []*yaml.Node{top, base} {
 		for key, value := range pairs(layer) {
-			if !isNull(value) {
+			if !yamltree.IsNull(value) {
 				both.Content = append(both.Content, key, value)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/datus/datus/compiler/source"
+	"github.com/datus/datus/compiler/source/yamltree"
 	"github.com/datus/datus/schema"
 )
 
@@ -150,7 +151,7 @@ func get(node *yaml.Node, keys ...string) *yaml.Node {
 	for _, key := range keys {
 		_, node = lookup(node, key)
 	}
-	if node == nil || isNull(node) {
+	if node == nil || yamltree.IsNull(node) {
 		return nil
 	}
 	return node
@@ -166,8 +167,6 @@ func first(node *yaml.Node, keys ...string) *yaml.Node {
 	return nil
 }
 
-func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
-
 // items gives the entries of a sequence, and nothing for any other node.
 func items(node *yaml.Node) []*yaml.Node {
 	if node == nil || node.Kind != yaml.SequenceNode {
@@ -178,8 +177,8 @@ func items(node *yaml.Node) []*yaml.Node {
 
 // list is items, but takes a lone value for a list of one.
 func list(node *yaml.Node) []*yaml.Node {
-	if node == nil || node.Kind == yaml.SequenceNode {
-		return items(node)
+	if node == nil {
+		return nil
 	}
-	return []*yaml.Node{node}
+	return yamltree.Items(node)
 }

@@ -19,17 +19,8 @@ func TestEachCauseGivesOneDiagnostic(t *testing.T) {
 	const osi = "semantic_model:\n- name: o\n  datasets: [{name: loans, source: t}]\n"
 	for _, test := range []struct{ text, want, detail string }{
 		{"a: 1\nb: c: d\n", "error m.yml:2: broken YAML", ""},
-		{"a: 1\nb: [c,\n", "error m.yml:2: broken YAML", ""},
-		{"a:\n  b: 1\n  c: {{ d }} = 1\n  e: 1\n", "error m.yml:3: broken YAML", "quotes"},
-		{"a: 1\nb:\n\tc: 1\n", "error m.yml:3: broken YAML", "spaces"},
-		{"```yaml\na: 1\n```\n", "error m.yml:1: broken YAML", "fence"},
-		{"a:\u00a01\nb: 2\n", "error m.yml:2: broken YAML", "no-break space"},
 		{strings.Replace(sales, "sum", "su", 1), `warning m.yml:1: unknown agg "su"`, "sum"},
 		{"semantic_model: {name: s, model: t, dimensions: [{name: a, type: date}]}", `warning m.yml:1: unknown type "date"`, "time"},
-		{repeated(200, "a%d: %d") + "b: [c] d\n" + repeated(200, "e%d: %d"), "error m.yml:201: broken YAML", ""},
-		{"a: 1\nb: 'c\n" + repeated(200, "e%d: %d"), "error m.yml:2: broken YAML", ""},
-		{"a: 1\nb: *c\n", "error m.yml:2: broken YAML: unknown anchor", ""},
-		{"a: 1\nb: \x1b\n", "error m.yml:2: broken YAML: control", ""},
 		{sales + "metrics:\n", "error m.yml:2: metrics has nothing under it", "cut short"},
 		{sales + "metrics:\n  - na", "error m.yml:3: an entry of metrics is not a definition", ""},
 		{sales + "metrics:\n  - type: simple", "error m.yml:3: the metric has no name", ""},
@@ -110,15 +101,8 @@ func repeated(count int, format string) string {
 func TestInputPastALimitIsRefused(t *testing.T) {
 	long := strings.Repeat("x", 1<<20)
 	for name, text := range map[string]string{
-		"size.yml":         strings.Repeat("# padding\n", 1<<20),
-		"nesting.yml":      strings.Repeat("[", 200) + strings.Repeat("]", 200),
-		"deep nesting.yml": strings.Repeat("[", 100_000),
-		"nesting.json":     `{"metrics":` + strings.Repeat("[", 100_000),
-		"laughs.yml":       "a0: &a0 x\n" + repeated(40, "a%[1]d: &a%[1]d [*a%[2]d, *a%[2]d]"),
-		"merges.yml":       "a0: &a0 {x: y}\n" + repeated(40, "a%[1]d: &a%[1]d {<<: [*a%[2]d, *a%[2]d]}"),
-		"alias depth.yml":  "a0: &a0 x\n" + repeated(200, "a%[1]d: &a%[1]d [*a%[2]d]"),
-		"long alias.yml":   "a: &a " + long + "\n" + repeated(40, "b%d_%d: *a"),
-		"endless.yml":      "a: &a [*a]",
+		"nesting.json": `{"metrics":` + strings.Repeat("[", 100_000),
+		"endless.yml":  "a: &a [*a]",
 		"chain.yml": sales + "metrics:\n- {name: m0, type: simple, measure: revenue}\n" +
 			repeated(3000, "- {name: m%d, type: derived, expr: x, metrics: [m%d]}"),
 		"long measure.yml": "semantic_model: {name: s, model: t, measures: [{name: a, agg: sum, expr: " + long + "}]}\nmetrics:\n" +

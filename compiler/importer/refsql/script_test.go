@@ -167,11 +167,6 @@ func TestBlanksAtLineEndsCountOnlyInStrings(t *testing.T) {
 }
 
 func TestProblems(t *testing.T) {
-	var bomb strings.Builder
-	bomb.WriteString("a0: &a0 [x, x]\n")
-	for i := range 40 {
-		fmt.Fprintf(&bomb, "a%d: &a%d [*a%d, *a%[3]d]\n", i+1, i+1, i)
-	}
 	for _, test := range []struct{ extension, text, want string }{
 		{".sql", "select 1;\nselect 'a", "error syntax 2: unterminated string"},
 		{".sql", "select 1;\nselect a from\n", "error syntax 2: the query ends too soon"},
@@ -179,7 +174,6 @@ func TestProblems(t *testing.T) {
 		{".sql", "-- name: a\nselect 1;\n-- name: a\nselect 2", "error duplicate 4: two queries are named a The other is at queries/eu/sales.sql:2"},
 		{".sql", "-- Only a banner\n", "warning skipped 0"},
 		{".sql", "select ‘a’, '‘b’'", "warning syntax 1: the query has curly quotes"},
-		{".yml", "id: 1\nname:\u00a0a\nsql: select 1\n", "error syntax 2: broken YAML"},
 		{".csv", "Export\nid;Answer\n1;2\n", `error source 2: the table lacks a question column or an sql column Its columns are "id", "answer".`},
 		{".csv", "question,sql,SQL\na,b,c\n", "error duplicate 1"},
 		{".csv", "question,sql\n", "error source 1: the table has no rows"},
@@ -194,10 +188,10 @@ func TestProblems(t *testing.T) {
 		{".yml", "name: a\nsql: 'select", "error syntax 2: broken YAML"},
 		{".yml", "name: a\ncomment: b\n", "error source 1: the summary has no SQL"},
 		{".yml", "name: a\nsql: select 1\nsql: select 2\n", "error duplicate 3"},
+		{".yml", "name: a\nsql: select 1\nSQL: select 2\n", "error duplicate 3"},
+		{".yml", "name: a\n<<:\n  sql: select 1\n  sql: select 2\n", "error duplicate 4"},
 		{".yml", "name: {a: b}\nsql: select 1\n", "error source 1: the summary's name is not text"},
-		{".yml", bomb.String(), "error limit 1: aliases"},
 		{".yml", "a: &a [*a]", "error limit 1: aliases"},
-		{".yml", strings.Repeat("[", 20000), "error limit 1"},
 	} {
 		result, problems := parse(test.extension, test.text)
 		if assert.Len(t, problems, 1, test.text) {

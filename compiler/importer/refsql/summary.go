@@ -2,127 +2,42 @@ package refsql
 
 import (
 	"cmp"
-	"errors"
-	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/datus/datus/compiler/source/yamltree"
 	"github.com/datus/datus/schema"
 )
-
-const (
-	maxYAMLBytes = 8 << 20
-	// maxExpandedBytes bounds a file with its aliases written out, where a value
-	// counts as its text and nodeBytes more.
-	maxExpandedBytes = 64 << 20
-	nodeBytes        = 16
-)
-
-var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 // summary holds the fields of one of the Datus agent's SQL summaries.
 type summary map[string]*yaml.Node
 
 // readSummaries reads each document of a YAML file, or each item of one that is a list.
 func (r *reader) readSummaries() {
-	if len(r.file.Text) > maxYAMLBytes {
-		r.report(schema.Errorf(schema.CodeLimit, r.line(0), "the YAML file is larger than %d MiB", maxYAMLBytes>>20).
-			WithDetail("Keep it out of reference_sql, or write one summary to a file."))
-		return
-	}
 	r.namesByFile = true
-	decoder := yaml.NewDecoder(strings.NewReader(r.file.Text))
-	anchors, size := map[*yaml.Node]int{}, 0
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); err != nil {
-			if !errors.Is(err, io.EOF) {
-				r.report(r.brokenYAML(err))
-			}
-			return
-		}
-		if size += expandedSize(&document, anchors); size > maxExpandedBytes {
-			r.report(schema.Errorf(schema.CodeLimit, r.line(document.Line), "aliases expand to more than %d MiB", maxExpandedBytes>>20).
-				WithDetail("Write the values out, or keep the file out of reference_sql."))
-			return
-		}
-		for _, root := range document.Content {
-			for _, entry := range items(root) {
-				r.readSummary(entry)
-			}
+	roots, err := yamltree.Parse(r.file)
+	r.problems = append(r.problems, schema.Diagnose(err)...)
+	for _, root := range roots {
+		for _, entry := range yamltree.Items(root) {
+			r.readSummary(entry)
 		}
 	}
 }
 
-func (r *reader) brokenYAML(err error) schema.Diagnostic {
-	number, message := 1, err.Error()
-	if match := yamlLine.FindStringSubmatch(message); match != nil {
-		number, _ = strconv.Atoi(cmp.Or(match[1], "1"))
-		message = message[len(match[0]):]
-	}
-	if strings.HasPrefix(message, "exceeded max depth") {
-		return schema.Errorf(schema.CodeLimit, r.line(number), "the YAML is nested too deeply").
-			WithDetail("Flatten the file, or keep it out of reference_sql.")
-	}
-	advice := `Look at this line and those below it. Write the query as "sql: |", with its lines indented by spaces.`
-	if offset := strings.Index(r.file.Text, ":\u00a0"); offset >= 0 {
-		number, advice = r.file.At(offset).Line, "A no-break space follows the colon on this line. Type a plain space."
-	} else if strings.HasPrefix(r.file.Text, "```") {
-		advice = "Remove the Markdown fence, ```, from around the text."
-	}
-	return schema.Errorf(schema.CodeSyntax, r.line(number), "broken YAML: %s", message).WithDetail(advice)
-}
-
-// expandedSize measures a node without expanding it. Past the limit it stops counting.
-func expandedSize(node *yaml.Node, anchors map[*yaml.Node]int) int {
-	if node.Kind == yaml.AliasNode {
-		// An anchor that is not yet measured has this alias inside it.
-		return cmp.Or(anchors[node.Alias], maxExpandedBytes+1)
-	}
-	size := nodeBytes + len(node.Value)
-	for _, child := range node.Content {
-		size = min(size+expandedSize(child, anchors), maxExpandedBytes+1)
-	}
-	if node.Anchor != "" {
-		anchors[node] = size
-	}
-	return size
-}
-
-// items gives the items of a list, or else the node itself.
-func items(node *yaml.Node) []*yaml.Node {
-	if node = cmp.Or(node.Alias, node); node.Kind == yaml.SequenceNode {
-		return node.Content
-	}
-	return []*yaml.Node{node}
-}
-
-// collect adds the fields of a mapping, and those that it merges in with "<<". It
-// gives a key that is written twice, if there is one.
-func (s summary) collect(mapping *yaml.Node) (repeated *yaml.Node) {
-	if mapping = cmp.Or(mapping.Alias, mapping); mapping.Kind != yaml.MappingNode {
-		return nil
-	}
-	var merged []*yaml.Node
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		key, value := strings.ToLower(pair[0].Value), cmp.Or(pair[1].Alias, pair[1])
-		switch {
-		case pair[0].Tag == "!!merge":
-			merged = append(merged, items(value)...)
-		case s[key] == nil:
-			s[key] = value
-		default:
-			repeated = cmp.Or(repeated, pair[0])
+// newSummary collects the fields of a mapping, whatever their case. It gives a key
+// that is written twice, if there is one.
+func newSummary(mapping *yaml.Node) (fields summary, repeated *yaml.Node) {
+	fields = summary{}
+	for field := range yamltree.Fields(mapping) {
+		if key := strings.ToLower(field.Name()); fields[key] == nil {
+			fields[key] = yamltree.Resolve(field.Value)
+		} else if !field.Merged || field.Repeats != nil {
+			repeated = cmp.Or(repeated, field.Key)
 		}
 	}
-	for _, base := range merged {
-		s.collect(base)
-	}
-	return repeated
+	return fields, repeated
 }
 
 // isSummary also knows one that has lost its sql, by its having no foreign field.
@@ -141,8 +56,7 @@ func (s summary) isSummary() bool {
 }
 
 func (r *reader) readSummary(node *yaml.Node) {
-	fields := summary{}
-	repeated := fields.collect(node)
+	fields, repeated := newSummary(node)
 	if !fields.isSummary() {
 		return
 	}
@@ -152,7 +66,7 @@ func (r *reader) readSummary(node *yaml.Node) {
 		return
 	}
 	sql := fields["sql"]
-	if sql == nil || sql.Tag == "!!null" || !isFilled(sql.Value) {
+	if sql == nil || yamltree.IsNull(sql) || !isFilled(sql.Value) {
 		r.report(schema.Errorf(schema.CodeSource, r.line(cmp.Or(sql, node).Line), "the summary has no SQL").
 			WithDetail(`Give the query as the text of "sql", or restore the file if it was cut short.`))
 		return
@@ -177,12 +91,12 @@ func (r *reader) values(fields summary, key string) []string {
 		return nil
 	}
 	var values []string
-	for _, item := range items(fields[key]) {
-		switch item = cmp.Or(item.Alias, item); {
+	for _, item := range yamltree.Items(fields[key]) {
+		switch item = yamltree.Resolve(item); {
 		case item.Kind != yaml.ScalarNode:
 			r.report(schema.Errorf(schema.CodeSource, r.line(item.Line), "the summary's %s is not text", key).
 				WithDetail("Put quotes around the value."))
-		case item.Tag != "!!null":
+		case !yamltree.IsNull(item):
 			values = append(values, item.Value)
 		}
 	}

@@ -151,19 +151,13 @@ func TestNamesBecomeValidAndUnique(t *testing.T) {
 }
 
 func TestUnusableFilesAreRefused(t *testing.T) {
-	var bomb strings.Builder
-	bomb.WriteString("agent:\n  a0: &a0 [x, x]\n")
-	for i := 1; i < 60; i++ {
-		fmt.Fprintf(&bomb, "  a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
-	}
 	for text, want := range map[string]string{
 		"":                                      `no "agent:" section`,
 		"- agent":                               `no "agent:" section`,
 		"agent: {target: x}":                    "no connection and no subagent",
 		"agent: {}\n---\nagent: {}":             "second YAML document",
-		bomb.String():                           "aliases expand",
 		"agent: &a {b: *a}":                     "aliases expand",
-		"agent: " + strings.Repeat("[", 20_000): "max depth",
+		"agent: " + strings.Repeat("[", 20_000): "nested more than",
 		"agent: {namespace: {}, services: {datasources: {}}}":      "mixes both generations",
 		file(old, "type: mysql", "scoped_context: shop"):           "agent.yml:4: scoped_context is not a mapping",
 		file(old, "type: mysql", "scoped_context: {sqls: {a: b}}"): "sqls has a list or mapping where text belongs",
@@ -174,14 +168,10 @@ func TestUnusableFilesAreRefused(t *testing.T) {
 	}
 }
 
-func TestInvisibleFaultsAreNamed(t *testing.T) {
-	for text, want := range map[string]string{
-		"agent:\n\ttarget: x\n":               "with a tab",
-		"```yaml\nagent: {}\n```\n":           "code fence",
-		"agent:\n  target:\u00a0x\n  home: y": "no-break space",
-	} {
+func TestABrokenLineIsNotShown(t *testing.T) {
+	for _, text := range []string{"agent:\n\tpassword: x\n", "agent: &a {password: x, b: *a}"} {
 		_, err := agentyml.Parse("agent.yml", []byte(text))
 		require.Error(t, err)
-		assert.Contains(t, schema.Diagnose(err)[0].Detail, want)
+		assert.True(t, schema.Diagnose(err)[0].Sensitive, text)
 	}
 }

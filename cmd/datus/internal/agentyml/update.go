@@ -79,6 +79,10 @@ func (e *Exported) Update(prune bool) ([]byte, []Change, error) {
 	if err != nil || len(changes) == 0 {
 		return e.into.data, nil, err
 	}
+	if len(text) > MaxBytes {
+		return nil, nil, schema.Errorf(schema.CodeLimit, whole, "the entries would make the file larger than %d MiB", MaxBytes>>20).
+			WithDetail("Nothing was written. Narrow the subagents' scopes, or export fewer of them.")
+	}
 	updated, err := Parse(e.into.name, []byte(text))
 	if err == nil && same(e.into.apartFrom(changes), updated.apartFrom(changes)) {
 		if _, left, err := e.edit(updated, false); err == nil && len(left) == 0 {

@@ -1,13 +1,13 @@
 package agentyml
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/datus/datus/compiler/source/yamltree"
 	"github.com/datus/datus/schema"
 )
 
@@ -20,19 +20,17 @@ type value struct {
 	aliased, merged bool
 }
 
-func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
-
 func (v value) child(key, node *yaml.Node) value {
-	return value{document: v.document, key: key, node: cmp.Or(node.Alias, node), aliased: node.Alias != nil}
+	return value{document: v.document, key: key, node: yamltree.Resolve(node), aliased: node.Alias != nil}
 }
 
-func (v value) set() bool { return v.node != nil && !isNull(v.node) }
+func (v value) set() bool { return v.node != nil && !yamltree.IsNull(v.node) }
 
 func (v value) isMapping() bool { return v.node != nil && v.node.Kind == yaml.MappingNode }
 
 func (v value) isList() bool { return v.node != nil && v.node.Kind == yaml.SequenceNode }
 
-func (v value) name() string { return cmp.Or(v.key.Alias, v.key).Value }
+func (v value) name() string { return yamltree.Resolve(v.key).Value }
 
 // label is the key's name, unless it is so odd that it may be a secret in the wrong place.
 func (v value) label() string {
@@ -57,24 +55,14 @@ func (v value) fields() []value {
 		}
 		return nil
 	}
-	var fields, sources []value
-	lines := map[string]int{}
-	for pair := range slices.Chunk(v.node.Content, 2) {
-		field := v.child(pair[0], pair[1])
-		if field.key.ShortTag() == "!!merge" {
-			sources = append(sources, field.items()...)
-		} else if line, repeated := lines[field.name()]; repeated {
-			field.mistake(schema.CodeDuplicate, "is written twice", fmt.Sprintf("Datus ignores the one at line %d. Keep one.", line))
+	var fields []value
+	for written := range yamltree.Fields(v.node) {
+		field := v.child(written.Key, written.Value)
+		field.merged = written.Merged
+		if written.Repeats != nil {
+			field.mistake(schema.CodeDuplicate, "is written twice", fmt.Sprintf("Datus ignores the one at line %d. Keep one.", written.Repeats.Line))
 		} else {
-			fields, lines[field.name()] = append(fields, field), field.key.Line
-		}
-	}
-	for _, from := range sources {
-		for _, field := range from.fields() {
-			if _, overridden := lines[field.name()]; !overridden {
-				field.merged = true
-				fields, lines[field.name()] = append(fields, field), field.key.Line
-			}
+			fields = append(fields, field)
 		}
 	}
 	return fields

@@ -1,33 +1,34 @@
-package metrics
+package yamltree
 
 import (
-	"errors"
-	"io"
 	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/datus/datus/compiler/source"
 	"github.com/datus/datus/schema"
 )
 
-var yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line \d+: )?`)
+var errorPrefix = regexp.MustCompile(`^yaml: (?:line \d+: )?`)
 
-// yamlProblem explains an error that the YAML library gave with unread bytes to go.
-func (r *reader) yamlProblem(err error, unread int) schema.Diagnostic {
-	lines := slices.Collect(strings.Lines(r.file.Text))
-	stopped := r.file.At(len(r.file.Text) - unread).Line
+// syntaxError explains an error that the YAML library gave with unread bytes to go.
+func syntaxError(file source.File, err error, unread int) schema.Diagnostic {
+	lines := slices.Collect(strings.Lines(file.Text))
+	stopped := file.At(len(file.Text) - unread).Line
 	fault := faultyLine(lines[:min(stopped, len(lines))], err.Error())
-	at := schema.Position{File: r.file.Name, Line: fault + 1}
-	problem := yamlErrorPrefix.ReplaceAllLiteralString(err.Error(), "")
+	at := schema.Position{File: file.Name, Line: fault + 1}
+	problem := errorPrefix.ReplaceAllLiteralString(err.Error(), "")
 	if strings.HasPrefix(problem, "exceeded max depth") {
-		return tooDeep(at)
+		return TooDeep(at)
 	}
 
-	advice := `Check the indentation, and put quotes around text that starts with "{{" or holds ": ".`
+	// The line may be kept from view, so the advice names what is hard to see in it.
+	advice := `Check the indentation. Put quotes around text that holds ": " or starts with a symbol, or write it as a block after "|".`
 	switch line := lines[fault]; {
+	case strings.HasPrefix(problem, "unknown anchor"):
+		// The library quotes the alias, which may be a password that starts with a star.
+		problem, advice = "unknown anchor", `Define it further up, or put quotes around text that starts with "*".`
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		advice = "The line is indented with a tab. Use spaces."
 	case strings.HasPrefix(line, "```"):
@@ -42,22 +43,13 @@ func (r *reader) yamlProblem(err error, unread int) schema.Diagnostic {
 // the message. The line in the message will not do: it is often the start of a
 // block, or missing. Each try is a parse, so the last lines are tried first.
 func faultyLine(lines []string, message string) int {
-	fails := func(last int) bool { return yamlError(strings.Join(lines[:last+1], "")) == message }
+	fails := func(last int) bool {
+		_, err := decode(strings.NewReader(strings.Join(lines[:last+1], "")))
+		return err != nil && err.Error() == message
+	}
 	start := max(len(lines)-64, 0)
 	if start > 0 && fails(start) {
 		return sort.Search(start, fails)
 	}
 	return start + sort.Search(len(lines)-1-start, func(i int) bool { return fails(start + i) })
-}
-
-// yamlError gives the library's message for a text, or "" if it is sound.
-func yamlError(text string) string {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		if err := decoder.Decode(&yaml.Node{}); errors.Is(err, io.EOF) {
-			return ""
-		} else if err != nil {
-			return err.Error()
-		}
-	}
 }
