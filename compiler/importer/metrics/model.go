@@ -123,7 +123,7 @@ func (r *reader) addColumn(m *model, column *yaml.Node) {
 
 // overlay gives a mapping in which a key is sought in top, and then in base.
 func overlay(top, base *yaml.Node) *yaml.Node {
-	both := &yaml.Node{Kind: yaml.MappingNode, Line: base.Line}
+	both := &yaml.Node{Kind: yaml.MappingNode, Line: base.Line, Content: make([]*yaml.Node, 0, 2*len(base.Content))}
 	for _, layer := range []*yaml.Node{top, base} {
 		for key, value := range pairs(layer) {
 			if !yamltree.IsNull(value) {

@@ -40,11 +40,12 @@ func isProse(l line) bool { return l.kind == proseLine }
 func classify(lines []line) {
 	for i := 0; i < len(lines); i++ {
 		text := strings.TrimSpace(lines[i].text)
+		word := firstWord(text)
 		switch {
 		case lines[i].kind != proseLine:
 		case text == "":
 			lines[i].kind = emptyLine
-		case isCode(text, lines[i+1:]):
+		case isCode(text, word, lines[i+1:]):
 			i = mark(lines, i, codeEnd(lines, i), codeLine)
 		case isResultLabel(text):
 			i = mark(lines, i, resultEnd(lines, i), resultLine)
@@ -61,7 +62,7 @@ func classify(lines []line) {
 			lines[i].kind = resultLine
 		case isRule(text):
 			lines[i].kind = ruleLine
-		case isCredit(text):
+		case isCredit(text, word):
 			lines[i].kind = creditLine
 		}
 	}
@@ -91,8 +92,8 @@ func isRule(text string) bool {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
-func isCredit(text string) bool {
-	switch firstWord(text) {
+func isCredit(text, word string) bool {
+	switch word {
 	case "author", "authors", "copyright", "spdx", "license", "licence", "licensed", "created", "written", "modified", "updated", "date":
 		return credit.MatchString(text)
 	}
@@ -148,8 +149,9 @@ func resultEnd(lines []line, start int) int {
 }
 
 // isCode tells SQL from a title such as "Select all customers from Spain".
-func isCode(text string, following []line) bool {
-	switch word := firstWord(text); word {
+// word is the first of the text.
+func isCode(text, word string, following []line) bool {
+	switch word {
 	case "select":
 		if strings.HasSuffix(text, ";") || strings.EqualFold(text, word) && len(following) > 0 || oneLineSelect.MatchString(text) {
 			return !strings.Contains(text, " the ") || strings.ContainsAny(text, "'=")

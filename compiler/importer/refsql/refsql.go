@@ -113,13 +113,15 @@ func (r *reader) checkQuotes(q query) {
 }
 
 func (q *query) body() string {
-	var body strings.Builder
+	parts := make([]string, 0, 8)
 	for _, line := range q.lines {
-		body.WriteString(strings.TrimRight("-- "+line, " \t"))
-		body.WriteByte('\n')
+		if line = strings.TrimRight(line, " \t"); line == "" {
+			parts = append(parts, "--\n")
+		} else {
+			parts = append(parts, "-- ", line, "\n")
+		}
 	}
-	body.WriteString(q.sql)
-	return body.String()
+	return strings.Join(append(parts, q.sql), "")
 }
 
 // addValue adds the SQL of a CSV cell or a YAML field. Several queries in it
@@ -164,7 +166,7 @@ func (r *reader) scanProblem(failure *sqlscan.Error, at schema.Position) schema.
 
 // trimLineEnds takes the blanks off the ends of lines, except within quotes.
 func trimLineEnds(sql string, dialect schema.Dialect) string {
-	if !strings.Contains(sql, " \n") && !strings.Contains(sql, "\t\n") {
+	if !hasBlankAtLineEnd(sql) {
 		return sql
 	}
 	var trimmed strings.Builder
@@ -186,6 +188,15 @@ func trimLineEnds(sql string, dialect schema.Dialect) string {
 	}
 	copyUpTo(len(sql))
 	return trimmed.String()
+}
+
+func hasBlankAtLineEnd(text string) bool {
+	for line := range strings.Lines(text) {
+		if strings.HasSuffix(line, " \n") || strings.HasSuffix(line, "\t\n") {
+			return true
+		}
+	}
+	return false
 }
 
 // textLines cuts prose into lines, each without the blanks around it.

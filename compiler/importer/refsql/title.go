@@ -64,7 +64,7 @@ func bareTitle(text string) string {
 		text = undecorated
 	}
 	text = text[numberingLength(text):]
-	if strings.ContainsAny(text, ":：") {
+	if strings.Contains(text, ":") || strings.Contains(text, "：") {
 		text = text[len(titleLabel.FindString(text)):]
 	}
 	return oneLine(text)
