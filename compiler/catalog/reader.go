@@ -81,16 +81,26 @@ func (r *Reader) Dialect(ctx context.Context, namespace *schema.Namespace) schem
 
 func parseMetrics(file source.File) *part {
 	document, diagnostics := metrics.Parse(file)
+	// Not an error, as it is for queries: dbt's own tools leave empty files behind.
+	if file.Text == "" && len(diagnostics) == 0 {
+		diagnostics = schema.Diagnostics{emptyFile(file, schema.Warning)}
+	}
 	return &part{document: document, diagnostics: diagnostics}
 }
 
 func parseQueries(file source.File, dialect schema.Dialect) *part {
 	if file.Text == "" {
-		return failed(schema.Errorf(schema.CodeSource, schema.Position{File: file.Name}, "the file is empty").
-			WithDetail("If it was cut short, restore it. If its queries are meant to go, delete it."))
+		return failed(emptyFile(file, schema.Error))
 	}
 	result, diagnostics := refsql.Parse(file, dialect)
 	return &part{records: result.Records, skipped: Skip{file.Name, result.Skipped}, diagnostics: diagnostics}
+}
+
+func emptyFile(file source.File, severity schema.Severity) schema.Diagnostic {
+	return schema.Diagnostic{
+		Severity: severity, Code: schema.CodeSource, Position: schema.Position{File: file.Name}, Summary: "the file is empty",
+		Detail: "If it was cut short, restore it. If it is meant to hold nothing, delete it.",
+	}
 }
 
 func failed(err error) *part { return &part{diagnostics: schema.Diagnose(err)} }
