@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -17,19 +18,22 @@ func (p Path) Name() string { return p[len(p)-1] }
 
 // String writes the path so that it is a pattern for itself, and safe to print.
 func (p Path) String() string {
-	var text strings.Builder
-	for i, segment := range p {
-		if i > 0 {
-			text.WriteByte('.')
+	return joinQuoted(p, ".")
+}
+
+func joinQuoted(names []string, separator string) string {
+	if slices.ContainsFunc(names, needsQuotes) {
+		names = slices.Clone(names)
+		for i, name := range names {
+			names[i] = QuoteSegment(name)
 		}
-		text.WriteString(QuoteSegment(segment))
 	}
-	return text.String()
+	return strings.Join(names, separator)
 }
 
 // QuoteSegment puts a name in double quotes if a pattern needs them around it.
 func QuoteSegment(name string) string {
-	if name != "" && name[0] != '!' && !strings.ContainsFunc(name, needsQuotes) {
+	if !needsQuotes(name) {
 		return name
 	}
 	var text strings.Builder
@@ -48,11 +52,14 @@ func QuoteSegment(name string) string {
 	return text.String()
 }
 
-func needsQuotes(r rune) bool {
-	if r >= '0' && r <= 'z' {
-		return r == '`'
+func needsQuotes(name string) bool {
+	for _, r := range name {
+		common := r >= '0' && r <= 'z' && r != '`'
+		if !common && (strings.ContainsRune("`.*\",", r) || unicode.IsSpace(r) || Unprintable(r)) {
+			return true
+		}
 	}
-	return r == '.' || r == '*' || r == '"' || r == ',' || unicode.IsSpace(r) || Unprintable(r)
+	return name == "" || name[0] == '!'
 }
 
 // Unprintable reports whether r could steer a terminal or reorder the text around it.

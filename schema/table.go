@@ -1,9 +1,6 @@
 package schema
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // TableType tells tables from views.
 type TableType string
@@ -69,16 +66,17 @@ func (t *Table) DDL(path Path) string { return t.definition(path, ",") }
 // definition writes a column to a line. A record's body has no separator, so
 // that adding a last column changes one line.
 func (t *Table) definition(path Path, separator string) string {
-	const typicalLine = 32
+	const typicalLine = 36
 	var text strings.Builder
-	text.Grow(typicalLine * (len(t.Columns) + 2))
+	text.Grow(typicalLine * (len(t.Columns) + 4))
 	if t.Comment != "" {
 		writeComment(&text, "", t.Comment)
 		text.WriteByte('\n')
 	}
 	write(&text, "CREATE ", strings.ToUpper(string(t.Type)), " ", path.String(), " (\n")
 	keys := t.keyLines()
-	for i, column := range t.Columns {
+	for i := range t.Columns {
+		column := &t.Columns[i]
 		column.write(&text)
 		if i < len(t.Columns)+len(keys)-1 {
 			text.WriteString(separator)
@@ -139,11 +137,7 @@ func columnList(names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	quoted := slices.Clone(names)
-	for i, name := range names {
-		quoted[i] = QuoteSegment(name)
-	}
-	return " (" + strings.Join(quoted, ", ") + ")"
+	return " (" + joinQuoted(names, ", ") + ")"
 }
 
 func writeComment(text *strings.Builder, indent, comment string) {

@@ -10,12 +10,16 @@ import (
 // indexNames files each table under its own name and those of its aliases.
 func (s *Section) indexNames() map[string][]*schema.Record {
 	names := make(map[string][]*schema.Record, len(s.Records))
+	file := func(table *schema.Record, path schema.Path) {
+		name := schema.Fold(path.Name())
+		if filed := names[name]; len(filed) == 0 || filed[len(filed)-1] != table {
+			names[name] = append(filed, table)
+		}
+	}
 	for _, table := range s.Records {
-		for _, path := range append([]schema.Path{table.Path}, table.Table.Aliases...) {
-			name := schema.Fold(path.Name())
-			if filed := names[name]; len(filed) == 0 || filed[len(filed)-1] != table {
-				names[name] = append(filed, table)
-			}
+		file(table, table.Path)
+		for _, alias := range table.Table.Aliases {
+			file(table, alias)
 		}
 	}
 	return names

@@ -21,8 +21,8 @@ type Analysis struct {
 
 // Analyze finds what a statement, a script or a bare expression reads.
 func Analyze(sql string, dialect schema.Dialect) Analysis {
-	walker := newWalker(sql, dialect)
-	walker.run()
+	walker := &walker{dialect: dialect}
+	walker.run(sql)
 	for _, source := range walker.sources {
 		if source.table != nil {
 			walker.Tables = append(walker.Tables, source.table)

@@ -24,9 +24,8 @@ type mention struct {
 // column's, sorted and without repeats. Words that only some dialects reserve
 // are among them. A star names no column.
 func Columns(sql string, dialect schema.Dialect) []ColumnRef {
-	walker := newWalker(sql, dialect)
-	walker.wantsColumns = true
-	walker.run()
+	walker := &walker{dialect: dialect, wantsColumns: true}
+	walker.run(sql)
 	aliases := walker.indexAliases()
 	var columns []ColumnRef
 	for _, mention := range walker.mentions {

@@ -60,6 +60,15 @@ var keywords = indexKeywords(map[traits]string{
 	0:       `apply go delimiter only over recursive stdin view`,
 })
 
+// keywordEndings has, for each length and first letter, a bit for each last letter
+// of a keyword, in either case. It spares most names a look into the map.
+var keywordEndings = func() (endings [longestKeyword + 1][32]uint32) {
+	for word := range keywords {
+		endings[len(word)][word[0]%32] |= 1 << (word[len(word)-1] % 32)
+	}
+	return endings
+}()
+
 func indexKeywords(lists map[traits]string) map[string]keyword {
 	index := map[string]keyword{}
 	for trait, list := range lists {
@@ -72,7 +81,7 @@ func indexKeywords(lists map[traits]string) map[string]keyword {
 
 // lookUp gives the zero keyword for a word that is none.
 func lookUp(word string) keyword {
-	if len(word) < 2 || len(word) > longestKeyword {
+	if len(word) < 2 || len(word) > longestKeyword || keywordEndings[len(word)][word[0]%32]&(1<<(word[len(word)-1]%32)) == 0 {
 		return keyword{}
 	}
 	var lower [longestKeyword]byte

@@ -1,6 +1,8 @@
 package sqlscan
 
 import (
+	"sync"
+
 	"github.com/datus/datus/schema"
 )
 
@@ -55,16 +57,15 @@ const (
 	inLateralView
 )
 
-const (
-	noBlock = -1
-	// bytesPerToken is a low guess, for sizing the list of tokens.
-	bytesPerToken = 3
-)
+const noBlock = -1
 
-func newWalker(sql string, dialect schema.Dialect) *walker {
-	w := &walker{dialect: dialect, tokens: make([]item, 0, min(len(sql)/bytesPerToken+1, 1024))}
+// spareTokens holds the token lists of finished walks. They would otherwise be
+// most of what a scan allocates.
+var spareTokens = sync.Pool{New: func() any { return new([]item) }}
+
+func (w *walker) tokenize(sql string) {
 	var open []int
-	lexer := newLexer(sql, dialect)
+	lexer := newLexer(sql, w.dialect)
 	for token := lexer.nextCode(); token.Kind != 0; token = lexer.nextCode() {
 		if token.Kind == Unterminated || token.Offset > MaxQueryBytes || token.has(opener) && len(open) == MaxNesting {
 			w.Opaque = true
@@ -89,10 +90,17 @@ func newWalker(sql string, dialect schema.Dialect) *walker {
 	for _, index := range open {
 		w.tokens[index].partner = len(w.tokens)
 	}
-	return w
 }
 
-func (w *walker) run() {
+// run walks a piece of SQL. Afterwards the tokens are gone.
+func (w *walker) run(sql string) {
+	spare := spareTokens.Get().(*[]item)
+	w.tokens = (*spare)[:0]
+	defer func() {
+		*spare, w.tokens = w.tokens, nil
+		spareTokens.Put(spare)
+	}()
+	w.tokenize(sql)
 	w.walk(group{end: len(w.tokens), block: w.newBlock(noBlock), outer: noBlock, isQuery: true})
 	if w.dialect == schema.DialectBigQuery {
 		w.dropArrayPaths()
