@@ -6,13 +6,73 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/datus/datus/compiler/guard"
 )
+
+// maxSQLiteMemory is how much the process may grow while SQLite works on one script, file or query.
+const maxSQLiteMemory = 1 << 30
+
+const nestingAdvice = "Look for subqueries or views that each use the one below many times."
 
 var errMemory = errors.New("too much memory")
 
+// supervise runs work on a SQLite connection, and cancels it at a limit of time
+// or memory. That is reported as a timeoutError or errMemory.
+//
+// SQLite does not look for an interrupt while it rewrites a query, which a few
+// nested subqueries can make endless. Work that does not stop is left running,
+// with an abandonedError. Its connection must stay open, as closing would wait.
+func supervise(ctx context.Context, limit time.Duration, work func(context.Context) error) error {
+	const grace = 500 * time.Millisecond
+	ctx, stop := limitMemory(ctx, maxSQLiteMemory)
+	defer stop()
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeoutError{limit})
+	defer cancel()
+
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(grace):
+		return abandonedError{context.Cause(ctx)}
+	}
+}
+
+// abandonedError holds why work was cancelled that is still running.
+type abandonedError struct{ error }
+
+func (e abandonedError) Unwrap() error { return e.error }
+
+func abandoned(err error) bool { return errors.As(err, new(abandonedError)) }
+
+// limitPassed words the limit that ended supervised work, or gives "" for any
+// other error. Work that is still running is worded as the guard does, which
+// tells watch to end.
+func limitPassed(err error) string {
+	lead := "past its limit"
+	if abandoned(err) {
+		lead = guard.ErrRunaway.Error()
+	}
+	if timeout, late := errors.AsType[timeoutError](err); late {
+		return fmt.Sprintf("%s of %v of time", lead, timeout.limit)
+	}
+	if errors.Is(err, errMemory) {
+		return fmt.Sprintf("%s of %d MiB of memory", lead, maxSQLiteMemory>>20)
+	}
+	return ""
+}
+
 // limitMemory cancels the context with errMemory once the process has grown by
-// limit bytes. SQLite sorts outside Go's heap, and this build of it does not
-// count what it allocates, so only the system can tell. Only Linux is asked.
+// limit bytes. SQLite works outside Go's heap, and this build of it does not
+// count what it allocates, so hard_heap_limit does nothing and only the system
+// can tell. Only Linux is asked.
 func limitMemory(ctx context.Context, limit int) (context.Context, context.CancelFunc) {
 	const interval = 10 * time.Millisecond
 	ctx, cancel := context.WithCancelCause(ctx)

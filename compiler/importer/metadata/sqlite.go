@@ -40,7 +40,14 @@ func (e *sqliteEngine) list(ctx context.Context, into *assembly) error {
 		if err != nil {
 			return err
 		}
-		if err := database.list(ctx, into); err != nil {
+		err = supervise(ctx, database.timeout, func(ctx context.Context) error { return database.list(ctx, into) })
+		if abandoned(err) {
+			delete(e.opened, file)
+		}
+		if passed := limitPassed(err); passed != "" {
+			return schema.Errorf(schema.CodeLimit, file.position(), "listing the columns went %s", passed).WithDetail(nestingAdvice)
+		}
+		if err != nil {
 			return unreadableSQLite(file, err)
 		}
 	}

@@ -2,7 +2,10 @@ package metadata
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -44,9 +47,9 @@ func (f *sqliteFile) list(ctx context.Context, into *assembly) error {
 		if object.kind == "index" {
 			continue
 		}
-		table := into.add(schema.Path{stem, object.table}, schema.BaseTable)
+		table := into.add(schema.Path{stem, legible(object.table)}, schema.BaseTable)
 		table.origin = f.position()
-		tables[foldASCII(object.table)] = table
+		tables[foldASCII(table.path.Name())] = table
 		switch object.kind {
 		case "table":
 			parser.parseTable(object.statement, table)
@@ -56,14 +59,17 @@ func (f *sqliteFile) list(ctx context.Context, into *assembly) error {
 		default:
 			table.Opaque = true
 		}
-		if err := f.askColumns(ctx, table, into); err != nil {
+		if err := f.askColumns(ctx, object.table, table, into); err != nil {
 			return err
 		}
 	}
 	for _, object := range objects {
-		if table := tables[foldASCII(object.table)]; table != nil && object.kind == "index" {
+		if table := tables[foldASCII(legible(object.table))]; table != nil && object.kind == "index" {
 			parser.parseUniqueIndex(object.statement, table)
 		}
+	}
+	for _, table := range tables {
+		table.Opaque = table.Opaque || table.misnamed()
 	}
 	tables.resolveNames()
 	return f.exec(ctx, "ROLLBACK")
@@ -78,6 +84,7 @@ func (f *sqliteFile) objects(ctx context.Context) ([]sqliteObject, error) {
 		hasVirtual bool
 	)
 	err := f.each(ctx, sqliteObjects, []any{&object.kind, &object.table, &object.statement}, func() {
+		object.statement = legible(object.statement)
 		objects = append(objects, object)
 		hasVirtual = hasVirtual || object.kind == "virtual"
 	})
@@ -91,19 +98,44 @@ func (f *sqliteFile) objects(ctx context.Context) ([]sqliteObject, error) {
 
 // askColumns has SQLite work out the columns of a view or virtual table. Each is
 // asked for alone, since a broken one fails the whole statement.
-func (f *sqliteFile) askColumns(ctx context.Context, table *relation, into *assembly) error {
+func (f *sqliteFile) askColumns(ctx context.Context, name string, table *relation, into *assembly) error {
 	var (
 		column  schema.Column
 		ignored any
 	)
-	err := f.each(ctx, "PRAGMA table_info("+enclose("'", table.path.Name())+")",
+	err := f.each(ctx, "PRAGMA table_info("+enclose("'", name)+")",
 		[]any{&ignored, &column.Name, &column.Type, &ignored, &ignored, &ignored},
-		func() { table.Columns = append(table.Columns, column) })
+		func() {
+			table.Columns = append(table.Columns, schema.Column{Name: legible(column.Name), Type: legible(column.Type)})
+		})
 	if code, message := sqliteFailure(err); code == sqlite3.SQLITE_ERROR {
-		into.warnUnusable(table, message)
+		into.warnUnusable(table, legible(message))
 		return nil
 	}
 	return err
+}
+
+// legible writes each byte that is not UTF-8 as U+FFFD and its value in hex.
+// SQLite stores any bytes, and names that differ only in those must stay apart.
+func legible(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	var written strings.Builder
+	for text != "" {
+		character, size := utf8.DecodeRuneInString(text)
+		if written.WriteRune(character); character == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&written, "%X", text[0])
+		}
+		text = text[size:]
+	}
+	return written.String()
+}
+
+// misnamed reports whether legible has changed a name, so that no query can sample the table.
+func (r *relation) misnamed() bool {
+	return strings.Contains(r.path.Name(), "\uFFFD") ||
+		slices.ContainsFunc(r.Columns, func(column schema.Column) bool { return strings.Contains(column.Name, "\uFFFD") })
 }
 
 // sqliteTables holds the tables of one file by their folded names.

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -16,6 +18,9 @@ import (
 
 // maxCompilers bounds the connections, and so the files, that checks keep open.
 const maxCompilers = 64
+
+// maxCompileTime is for one statement. It outlasts the wait for a writer to finish.
+const maxCompileTime = 10 * time.Second
 
 // attachment is the files that one query needs. SQLite attaches at most ten to
 // a connection, and a namespace may have many more.
@@ -33,19 +38,29 @@ func (e *sqliteEngine) compile(ctx context.Context, statement string, reads []sc
 	if err != nil {
 		return err
 	}
-	err = compiler.conn.Raw(func(conn any) error {
-		// ColumnInfo prepares a statement and never steps it; the driver's Prepare does neither.
-		_, err := conn.(interface {
-			ColumnInfo(query string) ([]sqlite.ColumnInfo, error)
-		}).ColumnInfo(strictNames(statement))
-		return err
-	})
+	err = supervise(ctx, maxCompileTime, func(context.Context) error { return prepare(compiler, strictNames(statement)) })
+	if abandoned(err) {
+		maps.DeleteFunc(e.compilers, func(_ string, open *link) bool { return open == compiler })
+	}
+	if passed := limitPassed(err); passed != "" {
+		return schema.Errorf(schema.CodeLimit, schema.Position{}, "compiling the query that begins %.60q went %s", statement, passed).WithDetail(nestingAdvice)
+	}
 	switch code, message := sqliteFailure(err); code {
 	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_AUTH, sqlite3.SQLITE_TOOBIG:
-		return &BrokenSQLError{Message: message}
+		return &BrokenSQLError{Message: message + quotingAdvice(statement, message)}
 	default:
 		return errors.Join(err, ctx.Err())
 	}
+}
+
+// prepare compiles a statement and never steps it. The driver's Prepare does neither.
+func prepare(compiler *link, statement string) error {
+	return compiler.conn.Raw(func(conn any) error {
+		_, err := conn.(interface {
+			ColumnInfo(query string) ([]sqlite.ColumnInfo, error)
+		}).ColumnInfo(statement)
+		return err
+	})
 }
 
 // strictNames puts backticks in place of double quotes. SQLite takes an unknown
@@ -61,6 +76,17 @@ func strictNames(statement string) string {
 		}
 	}
 	return text.String() + statement[copied:]
+}
+
+// quotingAdvice is for an unknown column in double quotes. It may be meant as
+// text, and nothing tells that from a column that was dropped.
+func quotingAdvice(statement, message string) string {
+	for token := range sqlscan.Tokens(statement, schema.DialectSQLite) {
+		if token.Kind == sqlscan.QuotedName && token.Text[0] == '"' && message == "no such column: "+token.Name() {
+			return " (if " + token.Text + " is meant as text, write it in single quotes: " + enclose("'", token.Name()) + ")"
+		}
+	}
+	return ""
 }
 
 func (e *sqliteEngine) findHolders(ctx context.Context) error {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"modernc.org/sqlite"
@@ -22,7 +23,6 @@ import (
 const (
 	maxScriptSize     = 64 << 20
 	maxScriptDatabase = 256 << 20
-	maxScriptMemory   = 1 << 30
 	maxScriptRow      = 1 << 20
 	maxScriptTime     = time.Minute
 	maxStatementTime  = 5 * time.Second
@@ -45,11 +45,13 @@ func loadScript(ctx context.Context, file File) (*sqliteFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer loader.close()
-	if err := confine(ctx, loader); err != nil {
-		return nil, err
+	if err = confine(ctx, loader); err == nil {
+		err = runScript(ctx, loader, script)
 	}
-	if err := runScript(ctx, loader, script); err != nil {
+	if !abandoned(err) {
+		defer loader.close()
+	}
+	if err != nil {
 		return nil, err
 	}
 
@@ -107,20 +109,15 @@ func runScript(ctx context.Context, loader *link, script source.File) error {
 		return problem
 	}
 
-	ctx, stop := limitMemory(ctx, maxScriptMemory)
-	defer stop()
-	ctx, cancel := context.WithTimeoutCause(ctx, maxScriptTime, timeoutError{maxScriptTime})
-	defer cancel()
 	loader.timeout = maxStatementTime
-	// `.schema` prints SQLite's own tables, which cannot be created; and there is no file to vacuum.
-	needless := regexp.MustCompile(`(?i)^(CREATE TABLE sqlite_(sequence|stat\d)\s*\([\w,\s]*\)|VACUUM)$`)
-	for _, statement := range statements {
-		if needless.MatchString(statement.SQL) {
-			continue
-		}
-		if err := loader.exec(ctx, statement.SQL); err != nil {
-			return scriptProblem(script, statement, err)
-		}
+	var current atomic.Pointer[sqlscan.Statement]
+	current.Store(&sqlscan.Statement{Line: 1, Column: 1})
+	err = supervise(ctx, maxScriptTime, func(ctx context.Context) error { return runStatements(ctx, loader, script, statements, &current) })
+	if abandoned(err) {
+		return abandonedError{scriptProblem(script, *current.Load(), err)}
+	}
+	if err != nil {
+		return scriptProblem(script, *current.Load(), err)
 	}
 
 	err = loader.exec(ctx, "BEGIN", "ROLLBACK")
@@ -129,6 +126,26 @@ func runScript(ctx context.Context, loader *link, script source.File) error {
 			WithDetail("It may be cut short. If it is whole, end it with COMMIT.")
 	}
 	return err
+}
+
+// runStatements keeps in current the statement that it has reached.
+func runStatements(ctx context.Context, loader *link, script source.File, statements []sqlscan.Statement, current *atomic.Pointer[sqlscan.Statement]) error {
+	// `.schema` prints SQLite's own tables, which cannot be created; and there is no file to vacuum.
+	needless := regexp.MustCompile(`(?i)^(CREATE TABLE sqlite_(sequence|stat\d)\s*\([\w,\s]*\)|VACUUM)$`)
+	shelf := newShelf(loader, script.Text)
+	for i, statement := range statements {
+		if needless.MatchString(statement.SQL) {
+			continue
+		}
+		current.Store(&statements[i])
+		if err := shelf.prepareFor(ctx, statement.SQL); err != nil {
+			return err
+		}
+		if err := loader.exec(ctx, statement.SQL); err != nil {
+			return err
+		}
+	}
+	return shelf.restore(ctx)
 }
 
 func scriptProblem(script source.File, statement sqlscan.Statement, err error) error {
@@ -142,10 +159,12 @@ func scriptProblem(script source.File, statement sqlscan.Statement, err error) e
 	var problem schema.Diagnostic
 	timeout, late := errors.AsType[timeoutError](err)
 	switch {
+	case abandoned(err) && limitPassed(err) != "":
+		problem = schema.Errorf(schema.CodeLimit, at, "the schema script went %s", limitPassed(err)).WithDetail(nestingAdvice)
 	case late:
 		problem = exceeds(fmt.Sprintf("is still running here after %v", timeout.limit))
 	case errors.Is(err, errMemory), code == sqlite3.SQLITE_NOMEM:
-		problem = exceeds(fmt.Sprintf("needs more than %d MiB of memory", maxScriptMemory>>20))
+		problem = exceeds(fmt.Sprintf("needs more than %d MiB of memory", maxSQLiteMemory>>20))
 	case code == sqlite3.SQLITE_FULL:
 		problem = exceeds(fmt.Sprintf("makes a database of more than %d MiB", maxScriptDatabase>>20))
 	case code == sqlite3.SQLITE_TOOBIG:

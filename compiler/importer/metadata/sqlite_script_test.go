@@ -2,6 +2,7 @@ package metadata
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"runtime"
 	"strconv"
@@ -55,6 +56,22 @@ COMMIT;
 	assert.ElementsMatch(t, []string{"shop.t", "shop.f"}, found.paths())
 	assert.Equal(t, []schema.Column{{Name: "body"}}, found["shop.f"].Table.Columns)
 	assert.Contains(t, mustFail(t, scriptOf(t, strings.TrimSuffix(dump, "COMMIT;\n"))).Summary, "ends inside a transaction")
+}
+
+func TestLongRunsOfDefinitionsGiveTheSameDatabase(t *testing.T) {
+	run := func(prefix string) string {
+		var text strings.Builder
+		for i := range 2 * shelfInterval {
+			fmt.Fprintf(&text, `CREATE TABLE %[1]s%[2]d (id INTEGER PRIMARY KEY AUTOINCREMENT, a UNIQUE, b REFERENCES %[1]s0);
+				CREATE TABLE IF NOT EXISTS %[1]s0 (other); CREATE UNIQUE INDEX %[1]si%[2]d ON %[1]s%[3]d (b, id);`, prefix, i, i/2)
+		}
+		return text.String() + fmt.Sprintf(`CREATE VIEW %[1]sv AS SELECT a FROM %[1]s1;
+			CREATE TRIGGER %[1]st AFTER INSERT ON %[1]s2 BEGIN SELECT 1; END;`, prefix)
+	}
+	script := run("a") + "ALTER TABLE a0 RENAME TO first; DROP TABLE a3; BEGIN;" + run("b") + "ROLLBACK; BEGIN;" + run("c") +
+		"CREATE TABLE copy AS SELECT * FROM sqlite_schema; INSERT INTO c2 (a) VALUES (1); COMMIT;" + run("d")
+	assert.Equal(t, mustRead(t, sqliteOf(t, "shop.db", "PRAGMA synchronous = OFF;"+script)).bodies(), mustRead(t, scriptOf(t, script)).bodies())
+	assert.Contains(t, mustFail(t, scriptOf(t, run("a")+"CREATE TABLE a1 (x)")).Summary, "table a1 already exists")
 }
 
 func TestScriptErrorsAreAtTheirLine(t *testing.T) {
@@ -115,7 +132,7 @@ func TestScriptLimits(t *testing.T) {
 			assert.Equal(t, schema.CodeLimit, problem.Code)
 			assert.Equal(t, 2, problem.Line)
 			// On a slow machine, time runs out before space does.
-			assert.Regexp(t, summary+"|still running", problem.Summary)
+			assert.Regexp(t, summary+"|still running|of time", problem.Summary)
 			t.Log(problem.Summary)
 		})
 	}

@@ -183,6 +183,7 @@ func TestSQLiteChecksAcrossManyFiles(t *testing.T) {
 	}
 
 	assertBroken(t, session, `SELECT "dropped" FROM t1`, "no such column: dropped")
+	assertBroken(t, session, `SELECT a FROM t1 WHERE a = "it's"`, `write it in single quotes: 'it''s'`)
 	assertBroken(t, session, "SELECT a FROM f1.t2", "no such table: f1.t2")
 	assertBroken(t, session, "SELECT a FROM t1; SELECT b FROM t2", "no such column: b")
 	assertBroken(t, session, "SELECT 'a", "unterminated")
