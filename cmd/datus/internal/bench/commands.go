@@ -3,6 +3,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/datus/datus/cmd/datus/internal/workload"
@@ -17,6 +19,8 @@ func (b *bench) commands() {
 		}
 		p.run("apply", "--auto-approve")
 		p.editQuery()
+		agent := "agent:\n  services:\n    datasources:\n      warehouse: {type: sqlite, path_pattern: data/*.sqlite}\n"
+		check(os.WriteFile(filepath.Join(p.dir, ".agent.yml"), []byte(agent), 0o666))
 	}
 	header("Command", "Small", "Large")
 	for _, command := range []struct{ line, removeFirst string }{
