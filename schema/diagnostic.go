@@ -73,6 +73,8 @@ type Diagnostic struct {
 	// Sensitive keeps the source line from being shown: it may hold a password
 	// or a row of data.
 	Sensitive bool `json:"-"`
+	// Runaway is set if work that passed a limit could not be stopped, and is still running.
+	Runaway bool `json:"-"`
 }
 
 // Errorf makes an error diagnostic.

@@ -69,6 +69,10 @@ type Record struct {
 	// around it: a query's statement, or expressions one to a line. It is for
 	// checks, and is not stored.
 	Code string `json:"-"`
+	// Namesake is the path that a query would have, had another with its title not
+	// come first. Which does depends on their order, so what keeps one out keeps
+	// both out. It is not stored.
+	Namesake Path `json:"-"`
 	// Origin is where the record is written. It is not stored.
 	Origin Position `json:"-"`
 
