@@ -8,7 +8,7 @@ func (w *walker) keyword(index int, g *group) bool {
 	switch key := w.tokens[index].key; key {
 	case "select":
 		w.beginQuery(g)
-		g.clause = inSelect
+		g.clause, g.seesOutputs = inSelect, false
 	case ",":
 		g.wantsTable = g.clause == inFrom
 	case "lateral":
@@ -29,6 +29,9 @@ func (w *walker) keyword(index int, g *group) bool {
 			return false
 		}
 		g.clause = inOther
+		if g.isQuery {
+			g.seesOutputs = w.tokens[index].isOneOf("group", "having", "qualify", "order", "cluster", "distribute", "sort")
+		}
 		if w.tokens[index].has(setOperator) {
 			g.block, g.isQuery = w.newBlock(g.outer), true
 			w.noteMacro(index + 1)
@@ -40,7 +43,7 @@ func (w *walker) keyword(index int, g *group) bool {
 func (w *walker) beginQuery(g *group) {
 	if !g.isQuery {
 		g.isQuery = true
-		g.block = w.newBlock(g.outer)
+		g.block, g.query, g.seesOutputs = w.newBlock(g.outer), g.end, false
 	}
 }
 

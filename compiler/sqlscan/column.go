@@ -12,27 +12,40 @@ type ColumnRef struct {
 	// Table is set if the name is qualified by a table, or by the alias of one.
 	Table schema.Path
 	Name  string
+	// Aliased is set if there is no Table, and each such mention of the name, in
+	// any letter case, can mean an alias that the SQL itself defines.
+	Aliased bool
 }
 
 // mention is a dotted name in an expression of a query block.
 type mention struct {
-	segments schema.Path
-	block    int
+	segments     schema.Path
+	block, query int
+	seesOutputs  bool
 }
 
 // Columns lists every name in a statement or a bare expression that may be a
 // column's, sorted and without repeats. Words that only some dialects reserve
 // are among them. A star names no column.
 func Columns(sql string, dialect schema.Dialect) []ColumnRef {
-	walker := &walker{dialect: dialect, wantsColumns: true}
+	walker := &walker{dialect: dialect, wantsColumns: true, outputs: map[output]bool{}}
 	walker.run(sql)
 	aliases := walker.indexAliases()
+	finder := walker.newAliasFinder(aliases)
 	var columns []ColumnRef
+	// unaliased holds the folded names that have a mention which no alias explains.
+	unaliased := map[string]bool{}
 	for _, mention := range walker.mentions {
 		table, names := walker.qualify(mention, aliases)
 		for _, name := range names {
-			columns = append(columns, ColumnRef{table, name})
+			columns = append(columns, ColumnRef{Table: table, Name: name})
+			if table == nil && !finder.canBeAlias(mention) {
+				unaliased[schema.Fold(name)] = true
+			}
 		}
+	}
+	for i, column := range columns {
+		columns[i].Aliased = column.Table == nil && !unaliased[schema.Fold(column.Name)]
 	}
 	compare := func(a, b ColumnRef) int {
 		return cmp.Or(slices.Compare(a.Table, b.Table), cmp.Compare(a.Name, b.Name))
@@ -89,10 +102,15 @@ func (w *walker) mention(index int, g *group) int {
 			return end
 		}
 		segments = segments[:len(segments)-1]
-	case w.isLabel(index, end, g), len(segments) == 1 && w.isOutputAlias(index, g):
+	case w.isLabel(index, end, g):
+		return end
+	case len(segments) == 1 && w.isOutputAlias(index, g):
+		if g.clause == inSelect {
+			w.define(g.query, w.at(index))
+		}
 		return end
 	}
-	w.mentions = append(w.mentions, mention{segments, g.block})
+	w.mentions = append(w.mentions, mention{segments, g.block, g.query, g.seesOutputs})
 	return end
 }
 

@@ -1,6 +1,10 @@
 package sqlscan
 
-import "github.com/datus/datus/schema"
+import (
+	"slices"
+
+	"github.com/datus/datus/schema"
+)
 
 // cte is the definition of a common table expression, as indexes of tokens.
 type cte struct {
@@ -92,6 +96,7 @@ func (w *walker) withClause(with int, g *group, declared *[]string) int {
 			w.ctes[name] = append(others, definition)
 			*declared = append(*declared, name)
 		}
+		w.defineList(w.tokens[definition.body].partner, index+1)
 		bodies = append(bodies, definition.body)
 		if index = w.skipTemplates(w.skipSearch(w.after(definition.body), g.end)); w.at(index).key != "," {
 			break
@@ -145,17 +150,17 @@ func (w *walker) skipSearch(index, end int) int {
 	return index
 }
 
-// isCTE reports whether the name at index means a CTE there.
-func (w *walker) isCTE(index int) bool {
+// cteBody gives the query of the CTE that the name at index means there, or zero.
+func (w *walker) cteBody(index int) int {
 	if len(w.ctes) == 0 {
-		return false
+		return 0
 	}
-	for _, definition := range w.ctes[foldName(w.at(index), w.dialect)] {
+	for _, definition := range slices.Backward(w.ctes[foldName(w.at(index), w.dialect)]) {
 		if index >= definition.visible || definition.listStart < index && index < definition.name {
-			return true
+			return w.tokens[definition.body].partner
 		}
 	}
-	return false
+	return 0
 }
 
 func (w *walker) forget(names []string) {

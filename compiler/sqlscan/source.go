@@ -12,8 +12,10 @@ type source struct {
 	// table is nil for a CTE, a subquery or a function.
 	table schema.Path
 	// alias is the folded name that columns are qualified with.
-	alias string
-	block int
+	alias        string
+	block, query int
+	// body is the query that a CTE or a subquery stands for, and otherwise zero.
+	body int
 	// maybeArray is set if the name could be a path that begins with an alias.
 	maybeArray bool
 }
@@ -44,13 +46,18 @@ func (w *walker) tableItem(index int, g *group) int {
 		return index
 	}
 	name, end := w.tableName(index)
-	item := source{block: g.block}
+	var item source
 	if w.at(end).key == "(" && !w.isTableHint(end) {
 		w.Opaque = w.Opaque || !w.isHarmless(name, index)
 		w.walk(w.inside(end, g))
 		end = w.after(end)
 	} else {
-		item.table = w.resolve(name, index, end)
+		if !name.qualified {
+			item.body = w.cteBody(index)
+		}
+		if item.body == 0 {
+			item.table = w.resolve(name, index, end)
+		}
 		item.maybeArray = len(item.table) > 1 && w.at(index+1).key == "."
 		if len(name.segments) > 0 {
 			item.alias = schema.Fold(name.segments.Name())
@@ -70,11 +77,12 @@ func (w *walker) bracketedItem(index int, g *group) int {
 		inner.outer = g.outer
 	}
 	w.walk(inner)
-	return w.addSource(source{block: g.block}, w.after(index), g)
+	return w.addSource(source{body: inner.end}, w.after(index), g)
 }
 
 // addSource reads the alias at index, if there is one, and gives the index after it.
 func (w *walker) addSource(item source, index int, g *group) int {
+	item.block, item.query = g.block, g.query
 	explicit := w.at(index).key == "as" && !w.at(index+1).isOneOf("of")
 	if explicit {
 		index++
@@ -85,7 +93,8 @@ func (w *walker) addSource(item source, index int, g *group) int {
 		item.alias = schema.Fold(alias.Name())
 		index++
 		if w.at(index).key == "(" {
-			index = w.after(index) // the names of its columns
+			w.defineList(item.body, index)
+			index = w.after(index)
 		}
 	}
 	w.sources = append(w.sources, item)
@@ -99,7 +108,7 @@ func (w *walker) resolve(name dottedName, index, end int) schema.Path {
 	switch {
 	case isDBTTable(token) && end == index+1:
 		return nil // already listed
-	case isTSQL && token.Text[0] == '@', w.isCTE(index) && !name.qualified:
+	case isTSQL && token.Text[0] == '@':
 		return nil
 	case name.dynamic || w.isFile(token, name):
 		w.Opaque = true
@@ -177,7 +186,7 @@ func (w *walker) dropArrayPaths() {
 		for block := item.block; block != noBlock; block = w.blocks[block] {
 			if owner, found := aliases[aliasKey{block, first}]; found && (block != item.block || owner < i) {
 				w.sources[i].table = nil
-				w.mentions = append(w.mentions, mention{item.table, item.block})
+				w.mentions = append(w.mentions, mention{segments: item.table, block: item.block})
 				break
 			}
 		}

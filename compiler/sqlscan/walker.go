@@ -16,8 +16,9 @@ type walker struct {
 	sources []source
 	// blocks gives the parent of each query block, or noBlock.
 	blocks []int
-	// mentions is gathered only if wantsColumns is set.
+	// mentions and outputs are gathered only if wantsColumns is set.
 	mentions     []mention
+	outputs      map[output]bool
 	wantsColumns bool
 }
 
@@ -34,7 +35,12 @@ type group struct {
 	start, end int
 	// block is the query block that aliases go into, and outer the one around it.
 	block, outer int
-	clause       clause
+	// query is shared by the blocks that set operators join. It is the index of the
+	// bracket that closes them, and is not above zero for a whole statement.
+	query  int
+	clause clause
+	// seesOutputs is set in the clauses that can use the aliases of the SELECT list.
+	seesOutputs bool
 	// isQuery tells the FROM of a query from that of EXTRACT(x FROM y).
 	isQuery    bool
 	wantsTable bool
@@ -130,7 +136,7 @@ func (w *walker) newBlock(parent int) int {
 
 // inside gives the group that the bracket at index opens, as part of an expression.
 func (w *walker) inside(index int, g *group) group {
-	return group{start: index + 1, end: w.tokens[index].partner, block: g.block, outer: g.block}
+	return group{start: index + 1, end: w.tokens[index].partner, block: g.block, outer: g.block, query: g.query, seesOutputs: g.seesOutputs}
 }
 
 func (w *walker) walk(g group) {
@@ -143,7 +149,7 @@ func (w *walker) walk(g group) {
 			w.forget(declared)
 			declared = nil
 			index++
-			g = group{start: index, end: g.end, block: w.newBlock(g.outer), outer: g.outer, isQuery: true}
+			g = group{start: index, end: g.end, block: w.newBlock(g.outer), outer: g.outer, query: -index, isQuery: true}
 		case token.Kind == Template:
 			g.followBranch(token.Text)
 			index++
