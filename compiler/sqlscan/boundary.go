@@ -1,6 +1,10 @@
 package sqlscan
 
-import "github.com/datus/datus/schema"
+import (
+	"strings"
+
+	"github.com/datus/datus/schema"
+)
 
 // beginsAnother reports whether the token begins a statement although the one
 // before has no terminator. T-SQL needs none, and in the other dialects people
@@ -13,7 +17,7 @@ func (s *splitter) beginsAnother(token Token) bool {
 	isTSQL := s.dialect == schema.DialectTSQL
 	switch {
 	case token.key == "select", token.key == "with" && s.atCTE():
-		return !current.awaitsQuery(s.dialect) && (isTSQL || s.startsLine(token.Offset))
+		return (!current.awaitsQuery(s.dialect) || s.standsApart(token)) && (isTSQL || s.startsLine(token.Offset))
 	case !token.has(command) || current.blocks > 0:
 		return false
 	case current.last.has(unfinished) && current.last.key != "else" && current.verb != "set": // SET NOCOUNT ON
@@ -22,6 +26,15 @@ func (s *splitter) beginsAnother(token Token) bool {
 		return !s.continuesWith(token)
 	}
 	return current.isQuery(s.dialect) && current.satisfied && s.startsLine(token.Offset) && s.atWrite(token)
+}
+
+// standsApart reports whether an empty line or a comment parts the token from a
+// CREATE that is whole without a query.
+func (s *splitter) standsApart(token Token) bool {
+	current := &s.current
+	isWhole := current.verb == "create" && (current.hasParentheses || !current.named) &&
+		!current.last.has(unfinished|setOperator) && !current.beforeLast.has(setOperator) && !current.last.isJinja()
+	return isWhole && strings.Count(s.text[current.end:token.Offset], "\n") > 1
 }
 
 // atCTE reports whether the WITH just read is followed by a CTE.
@@ -56,6 +69,9 @@ func (s *splitter) atWrite(token Token) bool {
 
 // awaitsQuery reports whether a SELECT here would be part of the statement.
 func (d *draft) awaitsQuery(dialect schema.Dialect) bool {
+	if d.unknown {
+		return false
+	}
 	switch d.last.key {
 	case "as", "for", "|>", "grant", "deny", "revoke":
 		return true

@@ -35,7 +35,7 @@ func (s *splitter) clientCommand(token Token) (handled bool, err error) {
 		return true, err
 	}
 	arguments := s.skipLine()
-	s.emit(token.Offset, s.offset, false, s.comments)
+	s.emit(token.Offset, s.offset, Statement{Comments: s.comments})
 	s.comments = nil
 	if fields := strings.Fields(arguments); token.key == "delimiter" && len(fields) > 0 {
 		if s.delimiter = fields[0]; s.delimiter == ";" {

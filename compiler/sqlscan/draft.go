@@ -28,7 +28,10 @@ type draft struct {
 	// blocks counts the BEGINs and CASEs that are not yet ended.
 	blocks int
 
-	writes, branches, readsInput, hasSet bool
+	writes, branches, readsInput, hasSet, hasParentheses, unknown bool
+	// hasFunctions is set by Trino's WITH FUNCTION. The query is a routine for as
+	// long as the body of one lasts.
+	hasFunctions bool
 	// named is set once the kind of object that CREATE or ALTER is about is known.
 	named, isRoutine, declaring bool
 }
@@ -36,6 +39,7 @@ type draft struct {
 func (d *draft) add(token Token, source *lexer) error {
 	if d.head.Kind == 0 && !token.isJinja() && token.key != "(" {
 		d.head, d.verb, d.headDepth = token, token.key, len(d.open)
+		d.unknown = !opensStatement(token, source)
 	}
 	d.branches = d.branches || token.Kind == Template
 	switch {
@@ -46,7 +50,7 @@ func (d *draft) add(token Token, source *lexer) error {
 		if d.verb == "with" && d.last.key == ")" && len(d.open) == d.headDepth {
 			d.verb, d.satisfied = "select", true // the query after the CTEs is in parentheses
 		}
-		d.open = append(d.open, token.Offset)
+		d.open, d.hasParentheses = append(d.open, token.Offset), true
 	case token.key == ")" && len(d.open) > 0:
 		d.open = d.open[:len(d.open)-1]
 	case token.key == ")" && d.stray.Kind == 0:
@@ -64,7 +68,7 @@ func (d *draft) add(token Token, source *lexer) error {
 
 // addKeyword takes a keyword that is nested no deeper than the head.
 func (d *draft) addKeyword(token Token, source *lexer) {
-	if d.verb == "with" && d.last.key != "with" && d.last.key != "," && d.last.key != "recursive" && isVerb(token) {
+	if d.verb == "with" && !d.isRoutine && d.last.key != "with" && d.last.key != "," && d.last.key != "recursive" && isVerb(token) {
 		d.verb = token.key
 	}
 	switch token.key {
@@ -78,6 +82,8 @@ func (d *draft) addKeyword(token Token, source *lexer) {
 		if d.last.key == "as" && d.head.key == "create" && !d.isRoutine {
 			d.verb, d.writes = "with", true // the view's query is still to come
 		}
+	case "function":
+		d.hasFunctions = d.hasFunctions || d.head.key == "with" && d.count == 1
 	case "set":
 		d.hasSet = true
 	case "stdin":
@@ -129,6 +135,7 @@ func (d *draft) trackBlocks(token Token, source *lexer) {
 	case "declare":
 		d.declaring = d.isRoutine && d.last.key == "as"
 	case "begin":
+		d.isRoutine = d.isRoutine || d.hasFunctions && d.verb == "with"
 		if d.isRoutine {
 			d.blocks++
 			d.declaring = false
@@ -141,6 +148,7 @@ func (d *draft) trackBlocks(token Token, source *lexer) {
 		ahead := *source
 		if d.blocks > 0 && (!d.isRoutine || !ahead.nextCode().isOneOf("if", "loop", "while", "repeat", "for")) {
 			d.blocks--
+			d.isRoutine = d.isRoutine && (d.blocks > 0 || !d.hasFunctions)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package sqlscan
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/datus/datus/schema"
@@ -8,6 +9,9 @@ import (
 
 // longestBracketName is the most that SQL Server allows between brackets.
 const longestBracketName = 128
+
+// legacyTable matches BigQuery's old [project:dataset.table] and [dataset.table].
+var legacyTable = regexp.MustCompile(`^\[(?:[\w.-]+:)?\w+\.[\w$-]+\]`)
 
 // quoted gives the kind and length of the string or quoted name at the start of
 // rest. The length is 0 if there is none, and -1 if it is never closed.
@@ -40,6 +44,11 @@ func (l *lexer) isBracketName(rest string) bool {
 	if l.syntax.has(bracketNames) {
 		// [[ opens one of Metabase's optional clauses.
 		return !strings.HasPrefix(rest, "[[") && l.previous.key != "["
+	}
+	if l.dialect == schema.DialectBigQuery && l.previous.isOneOf("from", "join", ",") {
+		// After a comma, one without a project could as well be an array.
+		name := legacyTable.FindString(rest)
+		return name != "" && (l.previous.key != "," || strings.Contains(name, ":"))
 	}
 	if l.dialect != "" || l.previous.endsValue() {
 		return false

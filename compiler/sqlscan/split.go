@@ -24,6 +24,9 @@ type Statement struct {
 	Offset, Line, Column int
 	// IsQuery is set if the statement only returns rows.
 	IsQuery bool
+	// Unknown is set if no dialect or client has a command that begins as it does.
+	// It may be prose, a pasted result or a typing mistake.
+	Unknown bool
 	// Comments are those since the statement before, but for any on its last line.
 	Comments []Token
 }
@@ -76,6 +79,9 @@ func (s *splitter) take(token Token) error {
 		s.skipLine()
 		return s.terminate()
 	}
+	if s.isApostrophe(token) {
+		return s.takeApostrophe(token)
+	}
 	switch token.Kind {
 	case 0:
 		return s.finish()
@@ -123,7 +129,7 @@ func (s *splitter) takeComment(token Token) {
 // terminate ends the statement at its terminator.
 func (s *splitter) terminate() error {
 	hasRows := s.current.head.key == "copy" && s.current.readsInput
-	if s.current.count > 0 {
+	if s.current.count > 0 && !s.leadsStatement() {
 		s.comments = nil
 	}
 	err := s.finish()
@@ -131,6 +137,17 @@ func (s *splitter) terminate() error {
 		return s.skipCopyRows()
 	}
 	return err
+}
+
+// leadsStatement reports whether the semicolon just read is written as the start
+// of the next statement, as in T-SQL's ";WITH".
+func (s *splitter) leadsStatement() bool {
+	if len(s.comments) == 0 || s.previous.key != ";" || !s.startsLine(s.previous.Offset) {
+		return false
+	}
+	ahead := s.lexer
+	next := ahead.next()
+	return next.Kind == Word && !strings.Contains(s.text[s.offset:next.Offset], "\n")
 }
 
 func (s *splitter) finish() error {
@@ -145,22 +162,22 @@ func (s *splitter) finish() error {
 	if isQuery && current.end-current.start > MaxQueryBytes {
 		return &Error{Offset: current.start, Message: fmt.Sprintf("the query is longer than %d MiB", MaxQueryBytes>>20), Limit: true}
 	}
-	s.emit(current.start, current.end, isQuery, current.comments)
+	s.emit(current.start, current.end, Statement{IsQuery: isQuery, Unknown: current.unknown, Comments: current.comments})
 	*current = draft{open: current.open[:0]}
 	return nil
 }
 
-func (s *splitter) emit(start, end int, isQuery bool, comments []Token) {
+// emit adds the statement, giving it its text and place.
+func (s *splitter) emit(start, end int, statement Statement) {
 	passed := s.text[s.counted:start]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
 		s.line += strings.Count(passed, "\n")
 		s.lineStart = s.counted + last + 1
 	}
 	s.counted = start
-	s.statements = append(s.statements, Statement{
-		SQL: s.text[start:end], Offset: start, Line: s.line, Column: start - s.lineStart + 1,
-		IsQuery: isQuery, Comments: comments,
-	})
+	statement.SQL, statement.Offset = s.text[start:end], start
+	statement.Line, statement.Column = s.line, start-s.lineStart+1
+	s.statements = append(s.statements, statement)
 }
 
 // insideRoutine reports whether a semicolon here belongs to the body of a routine.

@@ -30,6 +30,9 @@ func TestStatementBoundaries(t *testing.T) {
 			"«(with x as (select 1)\nselect 2)»; «with x as (select 1)\n((select 2) union (select 3))»",
 			"```sql\n«select 1»\n```\n```\n«select 2»;\n```\n",
 			"‹Question 1›\n«select 1»",
+			"‹What's the top item?›\n«select 1»;\n«select 2»;\n-- that's all\n«select 3»",
+			"‹Show the buyer's orders›\n«select 1»; ‹For each of the buyers' towns,›\n«select 'a'»",
+			"‹create database d›\n\n«select 1»; ‹create table t (a) as\n\nselect 1 union all\n\nselect 2›",
 		},
 		"sqlite": {
 			"‹.mode column›\n‹.print it's›\n«select [a;b]»;",
@@ -47,6 +50,8 @@ func TestStatementBoundaries(t *testing.T) {
 		},
 		"mysql": {
 			"‹DELIMITER $$›\n‹create definer=`a`@`b` procedure p() begin select 1; if x then select 2; end if; end›$$\n‹DELIMITER ;›\n«select 3»;",
+			"‹create table x (a int)›\n\n-- seven\n«select * from e»; ‹create table x (a int) engine=innodb›\n-- eight\n«select 1»",
+			"‹create table x (a int)\nselect 1›; ‹create table x\n\nselect 1›",
 			"‹delimiter //›\n«select 1»//\n«select 2»//",
 			"‹create procedure p() begin case x when 1 then select 1; end case; end›; «select 2»",
 			"‹use shop›\n# it's\n«select 'it\\'s;', insert(a, 1, 2, 'b')»\\G\n«select 2»",
@@ -79,7 +84,10 @@ func TestStatementBoundaries(t *testing.T) {
 		},
 		"duckdb": {"«from t\nselect a, b,»; «pivot t on a»; «select 1\nunion all by name\nselect 2»; «select [1, 2] limit 10%»"},
 		"hive":   {"‹set a.b=c›; ‹add jar /x/y.jar›; ‹from t\ninsert overwrite table a\nselect x\ninsert into b\nselect y›; «select 1»"},
-		"trino":  {"‹set session a = 1›; «with function f(x int) returns int return x\nselect f(1)»; «select '\\'»"},
+		"trino": {
+			"‹set session a = 1›; «with function f(x int) returns int return x\nselect f(1)»; «select '\\'»",
+			"«with function f(x int) returns int begin if x > 1 then return 1; end if; return x*2; end\nselect f(a) from t»; «select 2»",
+		},
 	} {
 		for _, marked := range scripts {
 			script := strings.NewReplacer("«", "", "»", "", "‹", "", "›", "").Replace(marked)
@@ -117,7 +125,8 @@ func TestStatementsHavePlacesAndComments(t *testing.T) {
 
 func TestTextThatIsCutShort(t *testing.T) {
 	for marked, message := range map[string]string{
-		"select 1; select ^'a":                "unterminated string",
+		"select 1; select ^'a":                      "unterminated string",
+		"select 1\nWhat^'s next?\nselect 2 -- it's": "unterminated string",
 		`select ^"a`:                          "unterminated quoted name",
 		"select 1; ^/* a":                     "unterminated comment",
 		"select ^$$a":                         "unterminated string",

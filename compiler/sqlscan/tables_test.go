@@ -151,6 +151,7 @@ func TestTablesByDialect(t *testing.T) {
 		},
 		"bigquery": {
 			"select * from `p-1.d.a`, `p`.d.b, my-project-123.d.c, `p.d`.e":                     "my-project-123/d/c p/d/b p/d/e p-1/d/a",
+			"select 1, [t.x] from [p-1:d.a], [p:d.b] join [d.c]":                                "d/c p/d/b p-1/d/a",
 			"select * from `d.events_*`, d.logs_*":                                              "d/events_* d/logs_*",
 			"select * from d.a t, t.items i, i.parts, unnest(x) y with offset o, d.b":           "d/a d/b",
 			"select (select count(*) from t.items) from d.a as t":                               "d/a",

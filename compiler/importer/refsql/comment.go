@@ -15,6 +15,8 @@ type surroundings struct {
 	// just before the comments, if it is above zero.
 	next, previousQuery int
 	opensFile           bool
+	// abovePreparation is set if the statement is a USE, a SET or the like.
+	abovePreparation bool
 }
 
 // line is a line of a comment, without the comment's marks.
@@ -32,6 +34,12 @@ type paragraph struct {
 // reportsResult matches the start of a paragraph that gives what a query returned.
 var reportsResult = regexp.MustCompile(`(?i)^\s*(?:results?|answer|output|结果|答案)\s*[:：]`)
 
+// remarksOnQuery matches a comment that looks back at a query, or at what it gave.
+var remarksOnQuery = regexp.MustCompile(`(?i)^\s*(?:(?:an?\s+)?note|n\.?b|todo|fixme|above|end|answer|ans|expect(?:s|ed)?|` +
+	`returned|gives|gave|got|took|(?:this|that|it)\s+(?:returns|returned|gives|gave|took|is|was)|` +
+	`(?:returns?|results?|outputs?)\W+(?:\d+|no|is|was)|[\d,.]+\s*(?:rows?|records?|results?|ms|s|sec|seconds))\b|` +
+	`^\s*(?:=>|->|→|\^)|^\PL*$|\b(?:the\s+above|(?:query|one)\s+above|previous\s+query)\b`)
+
 var directive = regexp.MustCompile(`^(?:(name|subject_tree)\s*:\s*(\S.*?)|(?i:(name|subject_tree))\s*:\s*(\S+))(?:\s+:\w+)?$`)
 
 // describe picks out of the comments before a query those that are about it. It
@@ -46,16 +54,19 @@ func describe(comments []sqlscan.Token, around surroundings) description {
 		if interrupted {
 			about = description{} // what came before was about the SQL that is commented out
 		}
+		hasPasted := len(lines) < len(current.lines)
 		lines = about.takeDirectives(lines)
 		switch {
+		case i == 0 && around.opensFile && (!touchesQuery || around.abovePreparation) && isBanner(lines):
+			continue
 		case touchesQuery:
 		case len(lines) > 0 && reportsResult.MatchString(lines[0].text):
 			continue
 		case i > 0:
-		case around.opensFile && isBanner(lines):
-			continue
 		case around.previousQuery > 0 && !hasEmptyLine(around.text[around.previousQuery:current.start]):
-			continue // a note under the query before
+			if len(paragraphs) > 1 || hasPasted || isRemark(lines) {
+				continue // a note under the query before
+			}
 		}
 		if text := prose(lines); len(text) > 0 {
 			about.lines = text
@@ -157,8 +168,12 @@ func (d *description) takeDirectives(lines []line) []line {
 	})
 }
 
-// isBanner reports whether the paragraph that opens a file, with a gap after it,
-// is about the file.
+func isRemark(lines []line) bool {
+	text := prose(lines)
+	return len(text) > 0 && remarksOnQuery.MatchString(text[0])
+}
+
+// isBanner reports whether the paragraph that opens a file is about the file.
 func isBanner(lines []line) bool {
 	text := prose(lines)
 	if len(text) == 0 || isNumbered(text[0]) {

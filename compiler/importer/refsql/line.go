@@ -1,6 +1,7 @@
 package refsql
 
 import (
+	"path"
 	"regexp"
 	"strings"
 	"unicode"
@@ -17,6 +18,8 @@ const (
 	ruleLine
 	// creditLine gives an author, a date or a licence.
 	creditLine
+	// fileLine gives only the name of a file.
+	fileLine
 	codeLine
 	resultLine
 )
@@ -31,6 +34,7 @@ var (
 	columnRule    = regexp.MustCompile(`^[-=]+(?:\s+[-=]+)+$|[-=]\+|\+[-=]|[-=]\s?\||\|:?\s?[-=]`)
 	credit        = regexp.MustCompile(`(?i)^(?:authors?\s*[:：]|author\s+(?-i:[A-Z])|copyright\b|spdx-|licen[sc]ed?(?:\s*:|\s+under)|` +
 		`(?:created|written|modified|updated)(?:\s+(?:by|on|at))?\s*:|(?:created|written)\s+by\s+(?-i:[A-Z])|date\s*:\s*\d)`)
+	fileName  = regexp.MustCompile(`(?i)^(?:(?:file(?:\s?name)?|script)\s*:\s*)?\S+\.sql$`)
 	aboutFile = regexp.MustCompile(`(?i)\b(?:this\s+(?:script|file)|queries)\b|\w\.sql\b`)
 )
 
@@ -62,6 +66,8 @@ func classify(lines []line) {
 			lines[i].kind = resultLine
 		case isRule(text):
 			lines[i].kind = ruleLine
+		case strings.EqualFold(path.Ext(text), ".sql") && fileName.MatchString(text):
+			lines[i].kind = fileLine
 		case isCredit(text, word):
 			lines[i].kind = creditLine
 		}

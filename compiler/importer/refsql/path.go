@@ -22,16 +22,17 @@ const (
 
 // paths names the queries of the file. A name depends on nothing but its own
 // query, with one exception: of several with the same title, the first has the
-// plain name and the others add a digest of their SQL.
-func (r *reader) paths() []schema.Path {
+// plain name and the others add a digest of their SQL. For those, namesakes gives
+// the plain path by their index.
+func (r *reader) paths() (paths []schema.Path, namesakes map[int]schema.Path) {
 	stem := r.stem()
-	paths := make([]schema.Path, len(r.queries))
+	paths = make([]schema.Path, len(r.queries))
 	if len(paths) == 1 && r.namesByFile && r.queries[0].name == "" {
 		parent := r.queries[0].subject
 		if parent == nil {
 			parent = r.file.Folders
 		}
-		return []schema.Path{slices.Concat(parent, []string{stem})}
+		return []schema.Path{slices.Concat(parent, []string{stem})}, nil
 	}
 	inFile := slices.Concat(r.file.Folders, []string{stem})
 	pathOf := func(q *query, name string) schema.Path {
@@ -52,27 +53,30 @@ func (r *reader) paths() []schema.Path {
 			taken[q.key(q.name)] = q.origin
 		}
 	}
-	copies := map[string]int{}
+	copies, namesakes := map[string]int{}, map[int]schema.Path{}
 	for i := range r.queries {
 		if q := &r.queries[i]; q.name == "" {
-			name := q.freeName(taken, copies)
+			plain := slug(q.title)
+			name := q.freeName(plain, taken, copies)
+			if plain != "" && name != plain {
+				namesakes[i] = pathOf(q, plain)
+			}
 			paths[i], taken[q.key(name)] = pathOf(q, name), q.origin
 		}
 	}
-	return paths
+	return paths, namesakes
 }
 
 // key tells the paths of one file apart.
 func (q *query) key(name string) string { return strings.Join(q.subject, "/") + "/" + name }
 
-// freeName makes a name that is not taken. copies counts the queries that are
-// the same in both title and SQL.
-func (q *query) freeName(taken map[string]schema.Position, copies map[string]int) string {
+// freeName makes of a slug a name that is not taken. copies counts the queries
+// that are the same in both title and SQL.
+func (q *query) freeName(name string, taken map[string]schema.Position, copies map[string]int) string {
 	isFree := func(name string) bool {
 		_, found := taken[q.key(name)]
 		return !found
 	}
-	name := slug(q.title)
 	if name != "" && isFree(name) {
 		return name
 	}

@@ -79,7 +79,7 @@ func (r *reader) stem() string {
 }
 
 func (r *reader) records() []*schema.Record {
-	paths := r.paths()
+	paths, namesakes := r.paths()
 	records := make([]*schema.Record, len(r.queries))
 	for i, query := range r.queries {
 		r.checkQuotes(query)
@@ -90,6 +90,7 @@ func (r *reader) records() []*schema.Record {
 			Body:       query.body(),
 			Attributes: schema.Attributes{Reads: sqlscan.Analyze(query.sql, r.dialect).Tables},
 			Code:       query.sql,
+			Namesake:   namesakes[i],
 			Origin:     query.origin,
 		}
 	}
@@ -133,7 +134,11 @@ func (r *reader) addValue(about description, text string, origin schema.Position
 		return
 	}
 	var queries []string
+	var unknown schema.Diagnostics
 	for _, statement := range statements {
+		if statement.Unknown {
+			unknown = append(unknown, unknownStatement(statement.SQL, "", origin))
+		}
 		if !statement.IsQuery {
 			r.skipped++
 			continue
@@ -144,10 +149,17 @@ func (r *reader) addValue(about description, text string, origin schema.Position
 		}
 		queries = append(queries, trimLineEnds(statement.SQL, r.dialect))
 	}
+	if index := slices.IndexFunc(unknown, func(d schema.Diagnostic) bool { return d.Code == schema.CodeSyntax }); index >= 0 {
+		r.report(unknown[index])
+		return
+	}
 	if len(queries) == 0 {
 		r.report(schema.Warningf(schema.CodeSkipped, origin, "this entry holds no query").
 			WithDetail("Only queries are reference SQL. Write one here, or remove the entry."))
 		return
+	}
+	if len(unknown) > 0 {
+		r.report(unknown[0])
 	}
 	r.queries = append(r.queries, query{about, strings.Join(queries, ";\n"), origin})
 }

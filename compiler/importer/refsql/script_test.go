@@ -62,6 +62,22 @@ func TestWhichCommentsDescribeAQuery(t *testing.T) {
 		"-- Revenue | by month\n":                    "Revenue | by month",
 		"-- Author: Ada\n-- Title\n":                 "Title",
 
+		"-- Title\nUSE db;\nGO\nSET NOCOUNT ON;\n": "Title",
+		"-- Title\n\\c shop\n":                     "Title",
+		"-- Shop\nuse db;\n-- Title\n":             "Title",
+		"-- z.sql\n-- Title\n\n":                   "Title",
+		"-- File: z.sql\n-- Title\n":               "Title",
+		"select 0;\n-- Q2 second\n\n":              "Q2 second",
+		"select 0;\n-- Pay above average\n\n":      "Pay above average",
+		"select 0\n-- Title\n;":                    "Title",
+
+		"-- =====\n-- Banner\n-- =====\nuse db;\n":    "",
+		"-- Sales queries\nuse db;\n":                 "",
+		"-- Switch to the shop database\nuse db;\n":   "",
+		"select 0;\n-- 42\n\n":                        "",
+		"select 0;\n-- returns 12 rows\n\n":           "",
+		"select 0;\n-- Pay\n\n-- name: a\n":           "",
+		"select 0\n-- and old\n;\n":                   "",
 		"-- =====\n-- Banner\n-- =====\n\n":           "",
 		"-- =====\n-- Banner\n-- =====\n-- Title\n":   "Title",
 		"-- Banner\n\n-- Title\n":                     "Title",
@@ -114,6 +130,7 @@ func TestNames(t *testing.T) {
 		"-- name: TopBuyers :many\n-- Title":  "eu.sales.TopBuyers",
 		"-- name: top\n\n-- Title":            "eu.sales.top",
 		"-- name: old\n-- select 2;\n\n-- A":  "eu.sales.a",
+		"-- name: top\nuse db;\n-- Title":     "eu.sales.top",
 		"-- subject_tree: money/net\n-- Fees": "money.net.fees",
 	} {
 		assert.Equal(t, want, paths(records(t, ".sql", "select 0;\n\n"+comment+"\nselect 1"))[1], comment)
@@ -126,6 +143,35 @@ func TestTheOnlyQueryIsNamedByItsFile(t *testing.T) {
 	assert.Equal(t, []string{"eu.sales"}, paths(result.Records))
 	assert.Equal(t, 2, result.Skipped)
 	assert.Equal(t, []string{"eu.sales.top"}, paths(records(t, ".sql", "-- name: top\nselect 1")))
+}
+
+func TestATitleAboveALeadingSemicolon(t *testing.T) {
+	file := source.File{Name: "a.sql", Text: "select 1 from a\n-- Top customers\n;WITH c AS (select 1 x) select x from c"}
+	result, problems := refsql.Parse(file, schema.DialectTSQL)
+	require.Empty(t, problems)
+	assert.Equal(t, "a.top_customers", paths(result.Records)[1])
+}
+
+func TestAQueryKnowsItsNamesake(t *testing.T) {
+	var namesakes []string
+	for _, record := range records(t, ".sql", "select 0;\nselect 0;\n-- Top\nselect 1;\n-- top\nselect 2;\n-- A\nselect 3;\n-- name: a\nselect 4") {
+		namesakes = append(namesakes, record.Namesake.String())
+	}
+	assert.Equal(t, []string{"", "", "", "eu.sales.top", "eu.sales.a", ""}, namesakes)
+}
+
+func TestProseAndResultsCostNoQuery(t *testing.T) {
+	for _, text := range []string{
+		"What's the top item?", "Selects all buyers from Spain", "width | height\n3 | 4", "Wish list\nWith ties as well",
+		"+------+\n| name |\n+------+\n| O'Brien |\n+------+\n1 row in set",
+	} {
+		result, problems := parse(".sql", "select 0;\n"+text+"\nselect 1;\nselect 2;\n-- That's all\nselect 3;")
+		assert.Len(t, result.Records, 4, text)
+		if assert.Len(t, problems, 1, text) {
+			assert.Equal(t, schema.CodeSkipped, problems[0].Code, text)
+			assert.Equal(t, 2, problems[0].Line, text)
+		}
+	}
 }
 
 func TestAddingAQueryRenamesNoOther(t *testing.T) {
@@ -172,6 +218,16 @@ func TestProblems(t *testing.T) {
 		{".sql", "select 1;\nselect a from\n", "error syntax 2: the query ends too soon"},
 		{".sql", strings.Repeat("(", 2000), "error limit 1"},
 		{".sql", "-- name: a\nselect 1;\n-- name: a\nselect 2", "error duplicate 4: two queries are named a The other is at queries/eu/sales.sql:2"},
+		{".sql", "select 1;\nselct * from c;", "error syntax 2: this text does not begin with an SQL command Did you mean SELECT?"},
+		{".sql", "SELCET a from c;", "error syntax 1"},
+		{".sql", "wtih c as (select 1) select 2;", "Did you mean WITH?"},
+		{".sql", "-- name: a\nfind a from c;", "error syntax 2"},
+		{".sql", "Top items (by month\nselect 1;", "error syntax 1"},
+		{".sql", "-- name: a\ndelete from c;\nselect 1", "warning skipped 2: the statement named a is not a query"},
+		{".sql", "-- name: a\nuse db;\nset x = 1;", "warning skipped 2: the statement named a"},
+		{".sql", "-- name: a\nuse db;\n-- name: b\nselect 1", "warning skipped 2: the statement named a"},
+		{".csv", "question,sql\nA,selct 1\n", "error syntax 2: this text does not begin"},
+		{".csv", "question,sql\nA,select 1; todo\n", "warning skipped 2: this text does not begin"},
 		{".sql", "-- Only a banner\n", "warning skipped 0"},
 		{".sql", "select ‘a’, '‘b’'", "warning syntax 1: the query has curly quotes"},
 		{".csv", "Export\nid;Answer\n1;2\n", `error source 2: the table lacks a question column or an sql column Its columns are "id", "answer".`},
