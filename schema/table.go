@@ -28,8 +28,8 @@ type Table struct {
 	Opaque bool `json:"opaque,omitempty"`
 	// Unsampled marks a table that gets no sample rows in a KB whose other tables do.
 	Unsampled bool `json:"unsampled,omitempty"`
-	// Aliases are other names by which metrics refer to the table, such as a dbt
-	// model's name or a dbt source's "source.table". They are not stored.
+	// Aliases are other names by which metrics and queries refer to the table: a dbt
+	// model's name, a dbt source's "source.table", its partitions. No KB stores them.
 	Aliases []Path `json:"-"`
 }
 
@@ -55,17 +55,50 @@ type ForeignKey struct {
 func NewTableRecord(path Path, table *Table, reads []Path, origin Position) *Record {
 	title, _, _ := strings.Cut(table.Comment, "\n")
 	return &Record{
-		Kind: KindTable, Path: path, Title: title, Body: table.definition(path, ""),
+		Kind: KindTable, Path: path, Title: title, Body: table.definition(path, notation{}),
 		Attributes: Attributes{Reads: reads, Table: table}, Origin: origin,
 	}
 }
 
-// DDL writes the table as a CREATE statement.
-func (t *Table) DDL(path Path) string { return t.definition(path, ",") }
+// DDL writes the table as a CREATE statement. Every name is quoted, which keeps
+// its case and lets it be a keyword. Snowflake and unknown dialects are the
+// exception: dbt may give their names in another case than the database has.
+func (t *Table) DDL(path Path, dialect Dialect) string {
+	style := notation{separator: ","}
+	switch dialect {
+	case DialectMySQL, DialectBigQuery, DialectHive:
+		style.quote = "`"
+	case DialectSQLite, DialectDuckDB, DialectPostgres, DialectTrino, DialectTSQL:
+		style.quote = `"`
+	case DialectSnowflake:
+	}
+	return t.definition(path, style)
+}
+
+// notation is how a definition is punctuated. With no quote, names are written as in a path.
+type notation struct{ separator, quote string }
+
+func (n notation) name(name string) string {
+	if n.quote == "" {
+		return QuoteSegment(name)
+	}
+	return n.quote + strings.ReplaceAll(name, n.quote, n.quote+n.quote) + n.quote
+}
+
+func (n notation) join(names []string, separator string) string {
+	if n.quote == "" {
+		return joinQuoted(names, separator)
+	}
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = n.name(name)
+	}
+	return strings.Join(quoted, separator)
+}
 
 // definition writes a column to a line. A record's body has no separator, so
 // that adding a last column changes one line.
-func (t *Table) definition(path Path, separator string) string {
+func (t *Table) definition(path Path, style notation) string {
 	const typicalLine = 36
 	var text strings.Builder
 	text.Grow(typicalLine * (len(t.Columns) + 4))
@@ -73,13 +106,13 @@ func (t *Table) definition(path Path, separator string) string {
 		writeComment(&text, "", t.Comment)
 		text.WriteByte('\n')
 	}
-	write(&text, "CREATE ", strings.ToUpper(string(t.Type)), " ", path.String(), " (\n")
-	keys := t.keyLines()
+	write(&text, "CREATE ", strings.ToUpper(string(t.Type)), " ", style.join(path, "."), " (\n")
+	keys := t.keyLines(style)
 	for i := range t.Columns {
 		column := &t.Columns[i]
-		column.write(&text)
+		column.write(&text, style)
 		if i < len(t.Columns)+len(keys)-1 {
-			text.WriteString(separator)
+			text.WriteString(style.separator)
 		}
 		if column.Comment != "" {
 			text.WriteByte(' ')
@@ -88,7 +121,7 @@ func (t *Table) definition(path Path, separator string) string {
 		text.WriteByte('\n')
 	}
 	if len(keys) > 0 {
-		write(&text, strings.Join(keys, separator+"\n"), "\n")
+		write(&text, strings.Join(keys, style.separator+"\n"), "\n")
 	}
 	text.WriteByte(')')
 	if t.Query != "" {
@@ -103,8 +136,8 @@ func (t *Table) definition(path Path, separator string) string {
 	return text.String()
 }
 
-func (c *Column) write(text *strings.Builder) {
-	write(text, "  ", QuoteSegment(c.Name))
+func (c *Column) write(text *strings.Builder, style notation) {
+	write(text, "  ", style.name(c.Name))
 	if c.Type != "" {
 		write(text, " ", c.Type)
 	}
@@ -119,25 +152,26 @@ func (c *Column) write(text *strings.Builder) {
 	}
 }
 
-func (t *Table) keyLines() []string {
+func (t *Table) keyLines(style notation) []string {
 	var lines []string
 	if len(t.PrimaryKey) > 0 {
-		lines = append(lines, "  PRIMARY KEY"+columnList(t.PrimaryKey))
+		lines = append(lines, "  PRIMARY KEY"+style.columnList(t.PrimaryKey))
 	}
 	for _, columns := range t.Unique {
-		lines = append(lines, "  UNIQUE"+columnList(columns))
+		lines = append(lines, "  UNIQUE"+style.columnList(columns))
 	}
 	for _, key := range t.ForeignKeys {
-		lines = append(lines, "  FOREIGN KEY"+columnList(key.Columns)+" REFERENCES "+key.Table.String()+columnList(key.References))
+		lines = append(lines, "  FOREIGN KEY"+style.columnList(key.Columns)+
+			" REFERENCES "+style.join(key.Table, ".")+style.columnList(key.References))
 	}
 	return lines
 }
 
-func columnList(names []string) string {
+func (n notation) columnList(names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return " (" + joinQuoted(names, ", ") + ")"
+	return " (" + n.join(names, ", ") + ")"
 }
 
 func writeComment(text *strings.Builder, indent, comment string) {

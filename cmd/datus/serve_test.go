@@ -32,13 +32,16 @@ func TestServeAnswersFromTheKBAlone(t *testing.T) {
 			{"list_subject_tree", `{}`, `{"total": 4, "subjects": [
 				{"subject_path": ["sales"], "metrics": ["order_count", "revenue"], "reference_sql": ["monthly", "top_products"]}]}`},
 			{"search_reference_sql", `{"query_text": "month", "domain": "staff"}`, `{"queries": []}`},
+			{"list_databases", `null`, `{"databases": ["shop"], "total": 1}`},
+			{"list_databases", `{"catalog": null, "datasource": "main"}`, `{"databases": ["shop"], "total": 1}`},
+			{"search_table", `{"query_text": "orders", "catalog_name": "hr", "simple_sample_data": true, "top_n": null}`, `{"tables": []}`},
 			{"search_table", `{"query_text": "email one"}`, `{"tables": []}`},
 		} {
 			assert.JSONEq(t, test.want, a.call(test.tool, test.arguments), test.tool)
 		}
 		for _, test := range []struct{ tool, arguments, want string }{
-			{"get_table_ddl", `{"table_name": "orders", "database": "shop"}`, `ordered_at DATE NOT NULL,\n`},
-			{"search_table", `{"query_text": "orders", "top_n": 1}`, `{"next_offset":1,"tables":[{"definition":"CREATE TABLE shop.orders`},
+			{"get_table_ddl", `{"table_name": "orders", "database": "shop"}`, `\"ordered_at\" DATE NOT NULL,\n`},
+			{"search_table", `{"query_text": "orders", "top_n": 1}`, `{"next_offset":1,"tables":[{"definition":"CREATE TABLE \"shop\".\"orders\"`},
 			{"search_metrics", `{"query_text": "revenue", "subject_path": ["Sales"]}`, "ordered_at (time, day)"},
 			{"search_metrics", `{"query_text": "", "read": {"kind": "semantic_model", "path": "order_facts"}}`, "ordered_at (time, day)"},
 			{"search_reference_sql", `{"query_text": "best products", "subject_path": null}`, "SUM(quantity)"},
@@ -47,6 +50,8 @@ func TestServeAnswersFromTheKBAlone(t *testing.T) {
 			assert.Contains(t, a.call(test.tool, test.arguments), test.want)
 		}
 		assert.Contains(t, a.refusal("list_tables", `{"offset": -1}`), "offset")
+		assert.Contains(t, a.call("list_tables", `{"schema_name": null}`), "shop.orders")
+		assert.Contains(t, a.refusal("describe_table", `{"table_name": null}`), "table_name")
 		assert.Contains(t, a.refusal("read_query", `{"sql": "SELECT 1"}`), "unknown tool")
 	})
 }

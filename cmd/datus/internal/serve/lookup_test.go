@@ -58,3 +58,21 @@ func TestPiecesMakeUpTheText(t *testing.T) {
 		require.Equal(t, text, whole.String())
 	})
 }
+
+func TestDefinitionsQuoteNamesForTheDialect(t *testing.T) {
+	record := schema.NewTableRecord(schema.Path{"dw", "Orders"}, &schema.Table{
+		Type: schema.BaseTable, Columns: []schema.Column{{Name: "order"}, {Name: `a"b`}}, PrimaryKey: []string{"order"},
+		ForeignKeys: []schema.ForeignKey{{Columns: []string{"order"}, Table: schema.Path{"dw", "orders"}, References: []string{"Id"}}},
+	}, nil, schema.Position{})
+	for dialect, want := range map[schema.Dialect]string{
+		schema.DialectPostgres:  `CREATE TABLE "dw"."Orders" ( "order", "a""b", PRIMARY KEY ("order"), FOREIGN KEY ("order") REFERENCES "dw"."orders" ("Id") )`,
+		schema.DialectMySQL:     "CREATE TABLE `dw`.`Orders` ( `order`, `a\"b`, PRIMARY KEY (`order`), FOREIGN KEY (`order`) REFERENCES `dw`.`orders` (`Id`) )",
+		schema.DialectSnowflake: `CREATE TABLE dw.Orders ( order, "a""b", PRIMARY KEY (order), FOREIGN KEY (order) REFERENCES dw.orders (Id) )`,
+	} {
+		v := &version{KB: &schema.KB{Records: []*schema.Record{record}}}
+		v.Config.Dialect = dialect
+		answer, err := v.tableDDL(t.Context(), tableDDLInput{tableReference: tableReference{TableName: "Orders"}})
+		require.NoError(t, err)
+		assert.Equal(t, want, strings.Join(strings.Fields(answer.Definition), " "))
+	}
+}

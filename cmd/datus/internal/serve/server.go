@@ -54,7 +54,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 		&mcp.Implementation{Name: "datus", Title: "datus: " + current.Name, Version: options.Version},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}}},
 	)
-	s.protocol.AddReceivingMiddleware(s.withCurrentVersion)
+	s.protocol.AddReceivingMiddleware(s.withCurrentVersion, withoutNullArguments)
 	s.offerDeclaredTools()
 	return s, nil
 }

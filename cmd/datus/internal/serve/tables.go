@@ -12,7 +12,8 @@ import (
 const schemaDepth = 3
 
 type inCatalog struct {
-	Catalog string `json:"catalog,omitempty" jsonschema:"stands for the database, if that is not given"`
+	Catalog    string `json:"catalog,omitempty" jsonschema:"stands for the database, if that is not given"`
+	Datasource string `json:"datasource,omitempty" jsonschema:"has no effect: a knowledge base has one data source"`
 }
 
 type inDatabase struct {
@@ -127,7 +128,9 @@ func (v *version) listTables(_ context.Context, input listTablesInput) (list tab
 type searchTablesInput struct {
 	question
 	inSchema
-	DatabaseName string `json:"database_name,omitempty" jsonschema:"the same as database"`
+	DatabaseName     string `json:"database_name,omitempty" jsonschema:"the same as database"`
+	CatalogName      string `json:"catalog_name,omitempty" jsonschema:"the same as catalog"`
+	SimpleSampleData bool   `json:"simple_sample_data,omitempty" jsonschema:"has no effect: describe_table gives sample rows"`
 }
 
 type tableDefinition struct {
@@ -141,10 +144,10 @@ type tableHits struct {
 }
 
 func (v *version) searchTables(ctx context.Context, input searchTablesInput) (hits tableHits, err error) {
-	input.Database = cmp.Or(input.Database, input.DatabaseName)
+	input.Database, input.Catalog = cmp.Or(input.Database, input.DatabaseName), cmp.Or(input.Catalog, input.CatalogName)
 	hits.Tables, hits.continuation, err = search(ctx, v, input.question, schema.KindTable, v.subjectOf(input.inSchema),
 		func(record *schema.Record) tableDefinition {
-			return tableDefinition{headingOf(record), excerpt(record.Table.DDL(record.Path))}
+			return tableDefinition{headingOf(record), excerpt(record.Table.DDL(record.Path, v.Config.Dialect))}
 		})
 	return hits, err
 }
@@ -169,5 +172,5 @@ func (v *version) tableDDL(_ context.Context, input tableDDLInput) (tableDefinit
 	if err != nil {
 		return tableDefinition{}, err
 	}
-	return tableDefinition{headingOf(record), input.cut(record.Table.DDL(record.Path), maxText)}, nil
+	return tableDefinition{headingOf(record), input.cut(record.Table.DDL(record.Path, v.Config.Dialect), maxText)}, nil
 }

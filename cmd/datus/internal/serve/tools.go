@@ -2,6 +2,8 @@ package serve
 
 import (
 	"context"
+	"encoding/json"
+	"maps"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -51,4 +53,20 @@ func newTool[Input, Output any](declaredAs, description string, answer func(*ver
 			return nil, output, err
 		})
 	}}
+}
+
+// withoutNullArguments takes null for absent, as the models that send it mean.
+// Arguments that are not an object are left for the SDK to refuse.
+func withoutNullArguments(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		var arguments map[string]json.RawMessage
+		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && json.Unmarshal(call.Params.Arguments, &arguments) == nil {
+			maps.DeleteFunc(arguments, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+			call.Params.Arguments = nil
+			if len(arguments) > 0 {
+				call.Params.Arguments, _ = json.Marshal(arguments) // They have just been read as JSON.
+			}
+		}
+		return next(ctx, method, request)
+	}
 }
