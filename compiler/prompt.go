@@ -92,7 +92,7 @@ func (c *compilation) writePrompts(ctx context.Context, builds []*Build) {
 		}
 		fault := schema.Diagnose(err)[0]
 		build.Findings = append(build.Findings, Finding{Diagnostic: fault})
-		if fault.Code == schema.CodeLimit && strings.Contains(fault.Summary, guard.ErrRunaway.Error()) {
+		if fault.Runaway {
 			runaway = fault // It may still be running, so start no more.
 		}
 	}
@@ -110,8 +110,10 @@ func (t promptTemplate) execute(ctx context.Context, kb *schema.KB) (string, err
 	err := guard.Run(ctx, guard.Limits{Time: maxPromptTime, Memory: maxPromptMemory}, func() { fault = t.Execute(&prompt, data) })
 	switch {
 	case errors.Is(err, guard.ErrRunaway):
-		return "", schema.Errorf(schema.CodeLimit, schema.Position{File: t.Name()}, "the template cannot be expanded: %v", err).
+		problem := schema.Errorf(schema.CodeLimit, schema.Position{File: t.Name()}, "the template cannot be expanded: %v", err).
 			WithDetail("Look for a range or a template call that does not end.")
+		problem.Runaway = true
+		return "", problem
 	case err != nil:
 		return "", err
 	case errors.Is(fault, errLargePrompt):

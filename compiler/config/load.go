@@ -38,7 +38,7 @@ const (
 // Load evaluates and checks the files, which form one package. Each tag is
 // "key=value". The project is nil when there are errors.
 //
-// After a diagnostic with schema.CodeLimit the evaluation may still be running,
+// After a diagnostic with Runaway set, the evaluation may still be running,
 // as guard.Run explains.
 func Load(ctx context.Context, files []source.File, tags []string) (*schema.Project, schema.Diagnostics) {
 	return guarded(ctx, func() (*schema.Project, schema.Diagnostics) {
@@ -62,10 +62,10 @@ func guarded[T any](ctx context.Context, work func() (T, schema.Diagnostics)) (T
 	err := guard.Run(ctx, guard.Limits{Time: maxTime, Memory: maxMemory}, func() { result, diagnostics = work() })
 	switch {
 	case errors.Is(err, guard.ErrRunaway):
-		return none, schema.Diagnostics{
-			schema.Errorf(schema.CodeLimit, schema.Position{}, "evaluating the CUE files went %v", err).
-				WithDetail("Look for a range, a repetition or nested for loops that make far more than was meant."),
-		}
+		problem := schema.Errorf(schema.CodeLimit, schema.Position{}, "evaluating the CUE files went %v", err).
+			WithDetail("Look for a range, a repetition or nested for loops that make far more than was meant.")
+		problem.Runaway = true
+		return none, schema.Diagnostics{problem}
 	case err != nil:
 		return none, schema.Diagnose(err)
 	}

@@ -21,6 +21,8 @@ type catalogQueries struct {
 	keys string
 	// reads gives: id, the path of a table that it reads. It may be empty.
 	reads string
+	// partitions gives: id, the path of one of its partitions. It may be empty.
+	partitions string
 }
 
 type keyKind string
@@ -39,6 +41,15 @@ func (r *relation) addKey(kind keyKind, key schema.ForeignKey) {
 		r.Unique = append(r.Unique, key.Columns)
 	case foreignKey:
 		r.ForeignKeys = append(r.ForeignKeys, key)
+	}
+}
+
+func (r *relation) addRead(path schema.Path) { r.reads = append(r.reads, path) }
+
+// addPartition makes each way to write a partition's name stand for its table.
+func (r *relation) addPartition(path schema.Path) {
+	for start := range path {
+		r.Aliases = append(r.Aliases, path[start:])
 	}
 }
 
@@ -62,10 +73,10 @@ func (q catalogQueries) list(ctx context.Context, from *link, into *assembly) er
 			return err
 		}
 	}
-	if q.reads != "" {
-		return run.readReads(ctx, q.reads)
+	if err := run.readPaths(ctx, q.reads, (*relation).addRead); err != nil {
+		return err
 	}
-	return nil
+	return run.readPaths(ctx, q.partitions, (*relation).addPartition)
 }
 
 func (l listing) path(fields *[3]string) schema.Path {
@@ -122,14 +133,17 @@ func (l listing) readKeys(ctx context.Context, query string) error {
 	return err
 }
 
-func (l listing) readReads(ctx context.Context, query string) error {
+func (l listing) readPaths(ctx context.Context, query string, add func(*relation, schema.Path)) error {
+	if query == "" {
+		return nil
+	}
 	var (
 		id   string
 		path [3]string
 	)
 	return l.from.each(ctx, query, []any{&id, &path[0], &path[1], &path[2]}, func() {
 		if table := l.tables[id]; table != nil {
-			table.reads = append(table.reads, l.path(&path))
+			add(table, l.path(&path))
 		}
 	})
 }

@@ -7,13 +7,11 @@ import (
 	"os"
 	"time"
 
-	"github.com/datus/datus/compiler/guard"
+	"github.com/datus/datus/schema"
 )
 
 // maxSQLiteMemory is how much the process may grow while SQLite works on one script, file or query.
 const maxSQLiteMemory = 1 << 30
-
-const nestingAdvice = "Look for subqueries or views that each use the one below many times."
 
 var errMemory = errors.New("too much memory")
 
@@ -52,21 +50,17 @@ func (e abandonedError) Unwrap() error { return e.error }
 
 func abandoned(err error) bool { return errors.As(err, new(abandonedError)) }
 
-// limitPassed words the limit that ended supervised work, or gives "" for any
-// other error. Work that is still running is worded as the guard does, which
-// tells watch to end.
-func limitPassed(err error) string {
-	lead := "past its limit"
-	if abandoned(err) {
-		lead = guard.ErrRunaway.Error()
+// limitPassed reports the limit that ended supervised work, if one did.
+func limitPassed(err error, at schema.Position, work string) (problem schema.Diagnostic, passed bool) {
+	limit := fmt.Sprintf("%d MiB of memory", maxSQLiteMemory>>20)
+	timeout, late := errors.AsType[timeoutError](err)
+	if late {
+		limit = fmt.Sprintf("%v of time", timeout.limit)
 	}
-	if timeout, late := errors.AsType[timeoutError](err); late {
-		return fmt.Sprintf("%s of %v of time", lead, timeout.limit)
-	}
-	if errors.Is(err, errMemory) {
-		return fmt.Sprintf("%s of %d MiB of memory", lead, maxSQLiteMemory>>20)
-	}
-	return ""
+	problem = schema.Errorf(schema.CodeLimit, at, "%s went over the limit of %s", work, limit).
+		WithDetail("Look for subqueries or views that each use the one below many times.")
+	problem.Runaway = abandoned(err)
+	return problem, late || errors.Is(err, errMemory)
 }
 
 // limitMemory cancels the context with errMemory once the process has grown by

@@ -109,8 +109,24 @@ func (p mysqlProtocol) list(ctx context.Context, from *link, into *assembly) err
 	if err := p.requireWholeGrant(ctx, from, into.origin); err != nil {
 		return err
 	}
+	for _, table := range into.relations {
+		table.dropInvisibleKeyColumns()
+	}
 	into.scanViews(withinOwnSchema)
 	return into.requireColumns()
+}
+
+// dropInvisibleKeyColumns takes out of keys what the server does not list as a
+// column, such as the row_end that MariaDB adds to a system-versioned table.
+func (r *relation) dropInvisibleKeyColumns() {
+	invisible := func(name string) bool {
+		return !slices.ContainsFunc(r.Columns, func(column schema.Column) bool { return strings.EqualFold(column.Name, name) })
+	}
+	r.PrimaryKey = slices.DeleteFunc(r.PrimaryKey, invisible)
+	for i, columns := range r.Unique {
+		r.Unique[i] = slices.DeleteFunc(columns, invisible)
+	}
+	r.Unique = slices.DeleteFunc(r.Unique, func(columns []string) bool { return len(columns) == 0 })
 }
 
 // requireWholeGrant asks for a table that does not exist. Only a role that may
@@ -201,6 +217,7 @@ func (mysqlProtocol) answer(err error) (answer, bool) {
 		meaning: map[uint16]string{
 			1045: meaningLogin, 1698: meaningLogin, 1044: meaningDatabase, 1049: meaningDatabase, 1142: meaningDenied, 1143: meaningDenied,
 		}[failure.Number],
-		rejection: !serverFault && string(failure.SQLState[:2]) != "08",
+		unknownSetting: failure.Number == 1193,
+		rejection:      !serverFault && string(failure.SQLState[:2]) != "08",
 	}, true
 }

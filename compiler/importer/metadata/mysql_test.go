@@ -27,7 +27,13 @@ GRANT SELECT ON shop.* TO reader@'%';
 
 func TestMariaDB(t *testing.T) {
 	t.Parallel()
-	testMySQL(t, dbtest.MariaDB(t))
+	server := dbtest.MariaDB(t)
+	t.Run("system versioning", func(t *testing.T) {
+		url := server.Create(t, "past", "CREATE TABLE t (id int PRIMARY KEY, code int UNIQUE) WITH SYSTEM VERSIONING")
+		assert.Contains(t, mustRead(t, urlOf(schema.MySQL, url))["past.t"].Body, "PRIMARY KEY (id)\n  UNIQUE (code)\n")
+		server.Exec(t, "", "DROP DATABASE past")
+	})
+	testMySQL(t, server) // It ends by stopping the server.
 }
 
 func TestMySQL(t *testing.T) {
@@ -105,5 +111,6 @@ CREATE TABLE shop.customers (
 		assert.ElementsMatch(t, []string{"torn.t", "torn.v"}, index(catalog).paths())
 	})
 
+	t.Run("an unknown parameter", func(t *testing.T) { testUnknownParameter(t, admin) })
 	t.Run("faults", func(t *testing.T) { testFaults(t, server, admin) })
 }

@@ -69,7 +69,9 @@ func (p postgresProtocol) list(ctx context.Context, from *link, into *assembly) 
 		if !readable {
 			return nothingReadable(into.origin)
 		}
-		return catalogQueries{tables: postgresTables, columns: postgresColumns, keys: postgresKeys, reads: postgresReads}.list(ctx, from, into)
+		return catalogQueries{
+			tables: postgresTables, columns: postgresColumns, keys: postgresKeys, reads: postgresReads, partitions: postgresPartitions,
+		}.list(ctx, from, into)
 	})
 }
 
@@ -105,7 +107,8 @@ func (postgresProtocol) answer(err error) (answer, bool) {
 	serverFault := slices.Contains([]string{"08", "53", "57", "58", "XX"}, failure.Code[:2])
 	return answer{
 		code: "SQLSTATE " + failure.Code, message: failure.Message,
-		meaning:   map[string]string{"28000": meaningLogin, "28P01": meaningLogin, "3D000": meaningDatabase, "42501": meaningDenied}[failure.Code],
-		rejection: !serverFault && failure.SeverityUnlocalized != "FATAL" && failure.Code != "55P03", // lock_not_available
+		meaning:        map[string]string{"28000": meaningLogin, "28P01": meaningLogin, "3D000": meaningDatabase, "42501": meaningDenied}[failure.Code],
+		unknownSetting: failure.Code == "42704",
+		rejection:      !serverFault && failure.SeverityUnlocalized != "FATAL" && failure.Code != "55P03", // lock_not_available
 	}, true
 }

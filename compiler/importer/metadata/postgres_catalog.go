@@ -77,3 +77,10 @@ JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE r.rulename = '_RETURN' AND d.refobjid <> r.ev_class AND c.relkind IN ('r', 'p', 'f', 'v', 'm')
 UNION
 SELECT i.inhparent::text, current_database(), t.nspname, t.relname FROM pg_inherits i JOIN listed t ON t.oid = i.inhrelid`
+
+// postgresPartitions gives those of every level to the table at the top. One that
+// was dropped a moment ago has no root.
+const postgresPartitions = `
+SELECT coalesce(pg_partition_root(c.oid)::oid, 0)::text, current_database(), n.nspname, c.relname
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE c.relispartition AND c.relkind IN ('r', 'p', 'f')`

@@ -86,6 +86,16 @@ CREATE TABLE shop.public.customers (
 		assert.Equal(t, found.bodies(), mustRead(t, admin).bodies())
 	})
 
+	t.Run("partitions are names of their table", func(t *testing.T) {
+		server.Exec(t, "shop", `CREATE TABLE old PARTITION OF events DEFAULT PARTITION BY LIST (id);
+			CREATE TABLE "My DB".older PARTITION OF old DEFAULT`)
+		events := mustRead(t, reader)["shop.public.events"]
+		assert.Subset(t, events.Table.Aliases, []schema.Path{{"events_2024"}, {"old"}, {"older"}, {"My DB", "older"}, {"shop", "My DB", "older"}})
+		assert.Equal(t, found["shop.public.events"].Digest(), events.Digest())
+	})
+
+	t.Run("an unknown parameter", func(t *testing.T) { testUnknownParameter(t, admin) })
+
 	t.Run("samples and checks", func(t *testing.T) {
 		session := mustConnect(t, reader)
 		assertBroken(t, session, "SELECT gone FROM customers", `column "gone" does not exist`)

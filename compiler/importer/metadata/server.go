@@ -6,7 +6,9 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -32,6 +34,8 @@ type answer struct {
 	meaning string
 	// rejection is set if the fault is the statement's and the connection is still good.
 	rejection bool
+	// unknownSetting is set if the message names a setting that the server does not have.
+	unknownSetting bool
 }
 
 const (
@@ -59,12 +63,31 @@ func connectServer(ctx context.Context, connector driver.Connector, target addre
 		}
 		return err
 	})
+	if name := database.unknownParameter(err, target); name != "" {
+		return nil, schema.Errorf(schema.CodeSource, schema.Position{}, "cannot connect to the database: the URL's parameter %q is unknown", name).
+			WithDetail("Neither datus nor the server has such a setting; it may be another driver's.",
+				"Remove it from the URL in the variable that url_env names.")
+	}
 	if err != nil {
 		return nil, schema.Errorf(schema.CodeSource, schema.Position{}, "cannot connect to the database: %v", database.discreet(err)).
 			WithDetail("Check that the server is up and that the URL in the variable that url_env names is right.",
 				"Its parameter connect_timeout sets how long to wait.")
 	}
 	return database, nil
+}
+
+// unknownParameter gives the name of the parameter that the server refused, if it
+// did. Drivers pass on as settings those that they do not know.
+func (s *server) unknownParameter(err error, target address) string {
+	if said, _ := s.protocol.answer(err); said.unknownSetting {
+		quoted := strings.FieldsFunc(said.message, func(c rune) bool { return c == '\'' || c == '"' })
+		for _, name := range slices.Sorted(maps.Keys(target.parameters)) {
+			if slices.ContainsFunc(quoted, func(text string) bool { return strings.EqualFold(text, name) }) {
+				return s.redact(name)
+			}
+		}
+	}
+	return ""
 }
 
 func (s *server) list(ctx context.Context, into *assembly) error {

@@ -116,3 +116,9 @@ func testFaults(t *testing.T, server *dbtest.Server, source Source) {
 		assert.False(t, broken, "a lost connection is not the query's fault")
 	}
 }
+
+func testUnknownParameter(t *testing.T, source Source) {
+	address, _, _ := strings.Cut(source.URL, "?")
+	source.URL = address + "?useSSL=" + canary
+	assert.Contains(t, mustFail(t, source).Summary, `the URL's parameter "useSSL" is unknown`)
+}

@@ -24,6 +24,8 @@ type snapshotTable struct {
 	Path schema.Path `json:"path"`
 	schema.Table
 	Reads []schema.Path `json:"reads,omitempty"`
+	// Aliases stands in for the table's own field, which is not encoded.
+	Aliases []schema.Path `json:"aliases,omitempty"`
 }
 
 // EncodeSnapshot writes table records as sorted JSON with a column or key to a
@@ -36,7 +38,8 @@ func EncodeSnapshot(databaseType schema.DatabaseType, records []*schema.Record) 
 		if record.Table == nil {
 			return nil, fmt.Errorf("a snapshot holds only tables, not the %s %s", record.Kind, record.Path)
 		}
-		content.Tables[i] = snapshotTable{Path: record.Path, Table: *record.Table, Reads: record.Reads}
+		aliases := sortedSet(slices.Clone(record.Table.Aliases), slices.Compare)
+		content.Tables[i] = snapshotTable{Path: record.Path, Table: *record.Table, Reads: record.Reads, Aliases: aliases}
 	}
 	var compact bytes.Buffer
 	encoder := json.NewEncoder(&compact)
@@ -110,6 +113,7 @@ func DecodeSnapshot(file source.File, databaseType schema.DatabaseType) (Catalog
 	for _, table := range content.Tables {
 		added := tables.add(table.Path, table.Type)
 		added.Table, added.reads = table.Table, table.Reads
+		added.Aliases = table.Aliases
 	}
 	return Catalog{Records: tables.records(), Dialect: tables.dialect}, nil
 }
@@ -142,6 +146,6 @@ func (s snapshot) validate(databaseType schema.DatabaseType) error {
 func (t snapshotTable) complete() bool {
 	return slices.Contains([]schema.TableType{schema.BaseTable, schema.View, schema.MaterializedView}, t.Type) &&
 		t.Columns != nil &&
-		!slices.ContainsFunc(t.Reads, func(read schema.Path) bool { return len(read) == 0 }) &&
+		!slices.ContainsFunc(slices.Concat(t.Reads, t.Aliases), func(path schema.Path) bool { return len(path) == 0 }) &&
 		!slices.ContainsFunc(t.ForeignKeys, func(key schema.ForeignKey) bool { return len(key.Table) == 0 })
 }

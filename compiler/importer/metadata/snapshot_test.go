@@ -22,6 +22,7 @@ func requireRoundTrip(t require.TestingT, databaseType schema.DatabaseType, reco
 	for i, record := range records {
 		require.Equal(t, record.Body, decoded.Records[i].Body)
 		require.Equal(t, record.Digest(), decoded.Records[i].Digest())
+		require.Subset(t, decoded.Records[i].Table.Aliases, record.Table.Aliases)
 	}
 }
 

@@ -44,8 +44,8 @@ func (e *sqliteEngine) list(ctx context.Context, into *assembly) error {
 		if abandoned(err) {
 			delete(e.opened, file)
 		}
-		if passed := limitPassed(err); passed != "" {
-			return schema.Errorf(schema.CodeLimit, file.position(), "listing the columns went %s", passed).WithDetail(nestingAdvice)
+		if problem, passed := limitPassed(err, file.position(), "listing the columns"); passed {
+			return problem
 		}
 		if err != nil {
 			return unreadableSQLite(file, err)

@@ -58,6 +58,7 @@ func (f *sqliteFile) list(ctx context.Context, into *assembly) error {
 			table.Type, table.Query = schema.View, viewQuery(object.statement, schema.DialectSQLite)
 		default:
 			table.Opaque = true
+			parser.parseVirtualTable(object.statement, table)
 		}
 		if err := f.askColumns(ctx, object.table, table, into); err != nil {
 			return err
@@ -141,8 +142,8 @@ func (r *relation) misnamed() bool {
 // sqliteTables holds the tables of one file by their folded names.
 type sqliteTables map[string]*relation
 
-// resolveNames spells what views and foreign keys refer to as it was declared.
-// Neither can reach outside its file.
+// resolveNames spells what views, virtual tables and foreign keys refer to as it
+// was declared. None can reach outside its file.
 func (t sqliteTables) resolveNames() {
 	resolve := func(own, name schema.Path) schema.Path {
 		if table := t[foldASCII(name.Name())]; table != nil {
@@ -151,6 +152,9 @@ func (t sqliteTables) resolveNames() {
 		return schema.Path{own[0], name.Name()}
 	}
 	for _, table := range t {
+		for i, read := range table.reads {
+			table.reads[i] = resolve(table.path, read)
+		}
 		if table.Type == schema.View {
 			table.scan(schema.DialectSQLite, resolve)
 			// What is not listed may be a shadow table, which holds the rows of another.

@@ -42,8 +42,8 @@ func (e *sqliteEngine) compile(ctx context.Context, statement string, reads []sc
 	if abandoned(err) {
 		maps.DeleteFunc(e.compilers, func(_ string, open *link) bool { return open == compiler })
 	}
-	if passed := limitPassed(err); passed != "" {
-		return schema.Errorf(schema.CodeLimit, schema.Position{}, "compiling the query that begins %.60q went %s", statement, passed).WithDetail(nestingAdvice)
+	if problem, passed := limitPassed(err, schema.Position{}, fmt.Sprintf("compiling the query that begins %.60q", statement)); passed {
+		return problem
 	}
 	switch code, message := sqliteFailure(err); code {
 	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_AUTH, sqlite3.SQLITE_TOOBIG:

@@ -158,9 +158,9 @@ func scriptProblem(script source.File, statement sqlscan.Statement, err error) e
 
 	var problem schema.Diagnostic
 	timeout, late := errors.AsType[timeoutError](err)
-	switch {
-	case abandoned(err) && limitPassed(err) != "":
-		problem = schema.Errorf(schema.CodeLimit, at, "the schema script went %s", limitPassed(err)).WithDetail(nestingAdvice)
+	switch overrun, passed := limitPassed(err, at, "the schema script"); {
+	case passed && overrun.Runaway:
+		problem = overrun
 	case late:
 		problem = exceeds(fmt.Sprintf("is still running here after %v", timeout.limit))
 	case errors.Is(err, errMemory), code == sqlite3.SQLITE_NOMEM:

@@ -142,6 +142,21 @@ func TestScriptLimits(t *testing.T) {
 	assert.Equal(t, schema.CodeLimit, mustFail(t, large).Code)
 }
 
+func TestOnlyWorkThatDoesNotStopIsARunaway(t *testing.T) {
+	release := make(chan struct{})
+	defer close(release)
+	for _, stops := range []bool{true, false} {
+		problem, passed := limitPassed(supervise(t.Context(), 1, func(ctx context.Context) error {
+			if <-ctx.Done(); !stops {
+				<-release
+			}
+			return context.Cause(ctx)
+		}), schema.Position{}, "it")
+		require.True(t, passed)
+		assert.Equal(t, !stops, problem.Runaway)
+	}
+}
+
 func TestCancelledScriptIsNoLimit(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

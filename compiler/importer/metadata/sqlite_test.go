@@ -154,6 +154,29 @@ func TestSQLiteViewsOfUnlistedTablesAreOpaque(t *testing.T) {
 	assert.False(t, found["a.plain"].Table.Opaque)
 }
 
+func TestFullTextTablesReadTheirContent(t *testing.T) {
+	for using, want := range map[string][]string{
+		"fts5(salary, content='hr', content_rowid='id')":         {"a.HR"},
+		`"FTS5"(content, content_rowid = id, CONTENT = [hr])`:    {"a.HR"},
+		"fts5(salary, cont=hr)":                                  {"a.HR"},
+		`fts4(salary VARCHAR(9, 2), content="hr", notindexed=x)`: {"a.HR"},
+		"fts5vocab('notes', 'row')":                              {"a.notes"},
+		"fts4aux(notes)":                                         {"a.notes"},
+		"fts5(salary, content='')":                               nil,
+		"fts4(salary, content=)":                                 nil,
+		"fts5(content, hr)":                                      nil,
+		"dbstat":                                                 nil,
+	} {
+		// The statement is stored directly, as this build of SQLite lacks some of the modules.
+		catalog, problems := Read(t.Context(), sqliteOf(t, "a.db", `CREATE TABLE HR (id, salary, content);
+			CREATE VIRTUAL TABLE notes USING fts5(body); PRAGMA writable_schema = ON;
+			INSERT INTO sqlite_schema VALUES ('table', 'f', 'f', 0, `+enclose("'", "CREATE VIRTUAL TABLE f USING "+using)+`)`))
+		require.False(t, problems.HasErrors(), problems)
+		assert.Equal(t, want, index(catalog).reads("a.f"), using)
+		assert.True(t, index(catalog)["a.f"].Table.Opaque, using)
+	}
+}
+
 func TestSQLiteSamples(t *testing.T) {
 	for _, source := range []Source{sqliteOf(t, "shop.db", shopScript), filesOf(schema.SQLite, writeFile(t, "shop.sql", shopScript))} {
 		customers, session := mustRead(t, source)["shop.Customers"], mustConnect(t, source)

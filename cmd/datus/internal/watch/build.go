@@ -10,7 +10,6 @@ import (
 	"github.com/datus/datus/cmd/datus/internal/pipeline"
 	"github.com/datus/datus/compiler"
 	"github.com/datus/datus/compiler/catalog"
-	"github.com/datus/datus/compiler/guard"
 	"github.com/datus/datus/planner"
 	"github.com/datus/datus/schema"
 )
@@ -100,11 +99,10 @@ func (w *watcher) apply(ctx context.Context, b *build) error {
 	return nil
 }
 
-// runaway gives the error of CUE or a template that is still running, if there is one.
-// Input that was refused for its size has the same code, but leaves nothing behind.
+// runaway gives the error of work that is still running, if there is one.
 func (b *build) runaway() error {
 	for _, diagnostic := range b.diagnostics {
-		if diagnostic.Code == schema.CodeLimit && strings.Contains(diagnostic.Summary, guard.ErrRunaway.Error()) {
+		if diagnostic.Runaway {
 			return diagnostic.WithDetail("That work cannot be stopped, so watch ends here. Mend the file and start it again.")
 		}
 	}
