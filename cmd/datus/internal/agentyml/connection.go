@@ -17,6 +17,8 @@ type namespace struct {
 	engine engine
 	// oneFile is set if no two tables can have the same name.
 	oneFile bool
+	// stems is as stemsOf gives it.
+	stems map[string]string
 	// used is set once a subagent is in it.
 	used bool
 }

@@ -88,3 +88,14 @@ func TestCatalogIsPutBackInFront(t *testing.T) {
 	f.declare(`scoped_context: tables: ["orders"]`)
 	assert.Contains(t, f.update("agent:\n  namespace:\n    main: {type: starrocks}\n"), "tables: default_catalog.shop.orders\n")
 }
+
+func TestTablesAreExportedUnderTheStemOfDatusFile(t *testing.T) {
+	f := newFolder(t)
+	f.declare(`scoped_context: tables: ["orders"]`)
+	for connection, want := range map[string]string{
+		"dbs: [{name: store, uri: data/shop.sqlite}]": "tables: shop.orders\n",
+		"name: shop, uri: data/live.sqlite":           "tables: live.orders\n",
+	} {
+		assert.Contains(t, f.update("agent:\n  namespace:\n    main: {type: sqlite, "+connection+"}\n"), want)
+	}
+}

@@ -34,6 +34,11 @@ func TestTableTokensKeepTheirMeaning(t *testing.T) {
 	}{
 		{old, "type: sqlite, uri: a.db", "shop, hr.staff, shop.order_%", "shop.* hr.staff shop.order_*", ""},
 		{old, "type: duckdb, uri: a.db", "shop, shop.mart, shop..mart.t", "shop.*.* shop.mart.* shop.mart.t", ""},
+		{old, "type: sqlite, dbs: [{name: store, uri: ./data/shop.sqlite}]", "store, store.orders, shop.items", "shop.* shop.orders shop.items", ""},
+		{old, "type: sqlite, dbs: [{name: hr, uri: shop.db}, {name: shop, uri: hr.db}]", "hr.a, shop.b", "hr.a shop.b", ""},
+		{old, "type: duckdb, name: store, uri: 'duckdb:///shop.duckdb'", "store.main", "shop.main.*", ""},
+		{recent, "type: sqlite, name: store, uri: shop.db", "store.orders, store", "shop.orders store", ""},
+		{recent, "type: duckdb, name: store, uri: shop.db", "store.main.t, store.t", "shop.main.t *.store.t", ""},
 		{old, "type: starrocks", "default_catalog.shop, *.hr.staff, hive.logs", "shop.* hr.staff", "hive, is read as a catalog"},
 		{old, "type: starrocks, catalog: hive", "hive", "*.*", ""},
 		{old, "type: snowflake", "*.DB.MART", "DB.MART.*", ""},

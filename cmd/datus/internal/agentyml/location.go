@@ -22,25 +22,17 @@ var (
 // locate sets the path of a database in files, or drops the database if it has none.
 func (im *importer) locate(connection value, n *namespace) {
 	field := n.path() + ".database"
-	// Datus takes the first of these that is there.
+	// Datus takes the first that is there of path_pattern, dbs and uri.
 	pattern := connection.get("path_pattern")
-	places := []value{pattern}
+	names := []string{pathOf(pattern)}
 	if !pattern.set() {
-		places = nil
-		for _, database := range connection.get("dbs").items() {
-			places = append(places, database.get("uri"))
+		names = nil
+		for _, database := range databasesOf(connection) {
+			names = append(names, fileOf(database))
 		}
-	}
-	if places == nil {
-		places = []value{connection.get("uri")}
 	}
 	var files []string
-	for _, place := range places {
-		name := variable.ReplaceAllString(fileURI.ReplaceAllString(place.text(), ""), "$${$1}")
-		if !pattern.set() {
-			// Parameters may hold a key or a token.
-			name, _, _ = strings.Cut(strings.TrimPrefix(name, "file:"), "?")
-		}
+	for _, name := range names {
 		if notAFile.MatchString(name) || strings.ContainsFunc(name, schema.Unprintable) {
 			im.todo(connection, field, "Declare the database. Its uri is missing, or is not the path of a file.")
 			n.Database = nil
@@ -50,6 +42,48 @@ func (im *importer) locate(connection value, n *namespace) {
 	}
 	n.Database.Path.Text = anyOf(distinct(files))
 	n.oneFile = n.engine.reader == schema.SQLite && len(files) == 1 && !pattern.set()
+	n.stems = stemsOf(connection)
+}
+
+// databasesOf lists the mappings that each have a uri and perhaps a name.
+func databasesOf(connection value) []value {
+	if listed := connection.get("dbs").items(); len(listed) > 0 {
+		return listed
+	}
+	return []value{connection}
+}
+
+func pathOf(place value) string {
+	return variable.ReplaceAllString(fileURI.ReplaceAllString(place.text(), ""), "$${$1}")
+}
+
+// fileOf leaves out the uri's parameters, which may hold a key or a token.
+func fileOf(database value) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(pathOf(database.get("uri")), "file:"), "?")
+	return name
+}
+
+// stemsOf maps the names that a connection gives its files to their stems. In
+// Datus a name only switches between databases: tables, and so scopes, go by the
+// stem, as they do here. A name that is also some file's stem means that file.
+func stemsOf(connection value) map[string]string {
+	reader := engineOf(connection).reader
+	if reader != schema.SQLite && reader != schema.DuckDB || connection.get("path_pattern").set() {
+		return nil
+	}
+	stems := map[string]string{}
+	for _, database := range databasesOf(connection) {
+		file := fileOf(database)
+		stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+		if notAFile.MatchString(file) || variable.MatchString(stem) {
+			continue
+		}
+		if name := database.get("name").text(); name != "" && stems[name] == "" {
+			stems[name] = stem
+		}
+		stems[stem] = stem
+	}
+	return stems
 }
 
 // find gives the name in the project of a file or glob that Datus names.

@@ -1,6 +1,7 @@
 package agentyml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -87,6 +88,9 @@ func (n *namespace) tablePattern(token string, generation Generation) (string, e
 			return "", fmt.Errorf("its first part, %s, is read as a catalog, which is not the connection's", parts[0])
 		}
 		parts = parts[1:]
+	}
+	if len(parts) > 0 && (alignsLeft || len(parts) == depth) {
+		parts[0] = cmp.Or(n.stems[parts[0]], parts[0])
 	}
 	switch {
 	case len(parts) > depth:

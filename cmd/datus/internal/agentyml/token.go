@@ -1,6 +1,7 @@
 package agentyml
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -86,8 +87,9 @@ func (w entryWriter) takesAll(namespace *schema.Namespace, component schema.Comp
 
 func (w entryWriter) tableTokens(ctx context.Context, namespace *schema.Namespace, tables []*schema.Record) []string {
 	engine := engineNamed(string(w.kb.Config.Dialect))
+	var stems map[string]string
 	if connection, found := w.connections[namespace.Name]; found {
-		engine = engineOf(connection)
+		engine, stems = engineOf(connection), stemsOf(connection)
 		if depth := len(tables[0].Path); engine.depth != 0 && engine.depth != depth {
 			w.refuse("Datus would take them for other names. Declare the same kind of database in both.",
 				"its tables' names have %d parts, and those of the connection at %s have %d", depth, connection.at(), engine.depth)
@@ -104,8 +106,10 @@ func (w entryWriter) tableTokens(ctx context.Context, namespace *schema.Namespac
 			len(whole.ForeignKeys) != len(table.Table.ForeignKeys) || whole.Query != table.Table.Query {
 			redacted = append(redacted, table.Path.String())
 		}
-		w.checkSymbols(table, tableSymbols)
-		tokens = append(tokens, prefix+strings.Join(table.Path, "."))
+		inDatus := &schema.Record{Kind: table.Kind, Path: slices.Clone(table.Path)}
+		inDatus.Path[0] = cmp.Or(stems[table.Path[0]], table.Path[0])
+		w.checkSymbols(inDatus, tableSymbols)
+		tokens = append(tokens, prefix+strings.Join(inDatus.Path, "."))
 	}
 	if len(redacted) > 0 {
 		w.refuse("Datus shows a table whole or not at all. Exclude the table, or hand the KB to Datus with `datus serve`.",
