@@ -182,6 +182,16 @@ func notLiteral(s setting, at schema.Position) schema.Diagnostic {
 		WithDetail(fmt.Sprintf("It is defined at %s. Edit it there.", at))
 }
 
+// notLiteralIn is notLiteral for a field that may refer to a value elsewhere, whose place it adds.
+func (d *draft) notLiteralIn(declared *declaration, s setting) schema.Diagnostic {
+	refusal := notLiteral(s, d.before(position(declared.Value.Pos())))
+	if name, definition := d.firstReference(declared.Value); definition != nil {
+		refusal.Detail = fmt.Sprintf("It is set at %s from %s, which is defined at %s. Edit it in either place.",
+			refusal.Position, name, d.before(position(definition.Pos())))
+	}
+	return refusal
+}
+
 // set writes a setting into the struct at owner, which is declared somewhere.
 func (d *draft) set(owner []string, s setting) error {
 	path := slices.Concat(owner, s.path)
@@ -189,7 +199,7 @@ func (d *draft) set(owner []string, s setting) error {
 	for _, document := range d.documents {
 		for _, declared := range document.find(path...) {
 			if !isLiteral(declared.Field) {
-				return notLiteral(s, d.before(position(declared.Value.Pos())))
+				return d.notLiteralIn(declared, s)
 			}
 			written = true
 		}

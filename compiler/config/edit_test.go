@@ -121,7 +121,9 @@ func TestUpdateSaysWhereASharedValueIsDefined(t *testing.T) {
 	}{
 		{"subagents: a: #Base", config.Fields{MCP: list("other")}, "datus.cue:3"},
 		{"subagents: a: #Base", config.Fields{MCP: list()}, "datus.cue:3"},
-		{"subagents: a: description: \"A\"\nsubagents: a: rules: _rules", config.Fields{Tools: list("x"), Rules: list("x")}, "x.cue:3"},
+		{"subagents: a: description: \"A\"\nsubagents: a: rules: _rules", config.Fields{Tools: list("x"), Rules: list("x")}, "datus.cue:4"},
+		{"subagents: a: {description: \"A\", scoped_context: tables: #T}\n#T: []", config.Fields{Tables: list("x")}, "x.cue:3"},
+		{"import \"list\"\n#S: {\nt: [\"t\"]}\nsubagents: a: {description: \"A\", rules: list.Concat([#S.t])}", config.Fields{Rules: list("x")}, "x.cue:4"},
 		{`subagents: a: description: *"A" | string @tag(text)`, config.Fields{Description: new("B")}, "x.cue:2"},
 		{`for name in ["a"] {subagents: (name): #Base}`, config.Fields{Description: new("B")}, "x.cue:2"},
 		{"subagents: a: {\nif true {description: \"A\"}}", config.Fields{Description: new("B")}, "x.cue:3"},

@@ -71,6 +71,7 @@ func TestOneMistakeGivesOneMessageAtItsPlace(t *testing.T) {
 		{`namespaces: n: database: §{type: "sqlite"}`, "a sqlite database needs path", ""},
 		{`namespaces: n: database: {type: "trino", path: §"a"}`, "a trino database takes url_env, not path", ""},
 		{`policies: §p: tables: []`, `policy "p" selects nothing`, ""},
+		{`policies: §p: {tables: ["!hr.*"], sqls: [" !a"]}`, `policy "p" selects nothing`, "all exclusions"},
 		{a + `policies: p: {tables: ["t"], allow: [§"b"]}`, `unknown subagent "b"`, "The subagents are: a."},
 
 		{"import §\"tool/exec\"\n_x: exec.Run", `package "tool/exec" cannot be imported`, ""},

@@ -197,14 +197,24 @@ func (b *builder) policy(name string, n *node) *schema.Policy {
 			policy.Allow = append(policy.Allow, b.reference(item, "subagents"))
 		}
 	}
-	empty := func(component schema.Component) bool {
+	mayInclude := func(component schema.Component) bool {
 		list := n.get(component.Field())
-		return n.lacks(component.Field()) || list.sound() && len(list.items) == 0
+		return !n.lacks(component.Field()) && (!list.sound() || slices.ContainsFunc(list.items, mayBeInclusion))
 	}
-	if empty(schema.Metadata) && empty(schema.Metrics) && empty(schema.ReferenceSQL) {
-		b.mistake(n.at, "Give it tables, metrics or sqls to protect.", "policy %q selects nothing", name)
+	if !slices.ContainsFunc(schema.Components(), mayInclude) {
+		advice := "Give it tables, metrics or sqls to protect."
+		if len(policy.Tables)+len(policy.Metrics)+len(policy.SQLs) > 0 {
+			advice = `Its patterns are all exclusions, which only take away. List what to protect without "!", or put "*" first to protect all but those.`
+		}
+		b.mistake(n.at, advice, "policy %q selects nothing", name)
 	}
 	return policy
+}
+
+// mayBeInclusion is true of a faulty pattern too, which has an error of its own.
+func mayBeInclusion(item *node) bool {
+	pattern, err := schema.ParsePattern(item.string())
+	return err != nil || !pattern.Exclude
 }
 
 func selection(n *node) schema.Selection {

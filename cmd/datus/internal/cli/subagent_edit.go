@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -163,6 +165,10 @@ func (e *subagentEditor) save(ctx context.Context, s *session, run *pipeline.Run
 	if err != nil {
 		return err
 	}
+	if others := otherChangedSubagents(run.Project, project.Project, e.name); len(others) > 0 {
+		s.note(fmt.Sprintf("Note: through references to %s, this also changes the declaration of %s.\n"+
+			"Only the KB of %[1]s is built now; `datus apply` brings the rest up to date.\n\n", e.name, strings.Join(others, ", ")))
+	}
 	retry := "datus apply --target " + e.name
 	if slices.ContainsFunc(project.result.Builds, hasMissingInclusion) {
 		retry += " --allow-missing"
@@ -170,6 +176,18 @@ func (e *subagentEditor) save(ctx context.Context, s *session, run *pipeline.Run
 	}
 	return s.convergeWith(ctx, project.Run, e.approval, pendingEdit{edit, retry}, func() (*planner.Plan, schema.Diagnostics) {
 		return project.Plan(ctx, project.goal())
+	})
+}
+
+// otherChangedSubagents names those, apart from the edited one, that an edit adds, changes or removes.
+func otherChangedSubagents(before, after *schema.Project, edited string) []string {
+	meaning := func(project *schema.Project, name string) string {
+		encoded, _ := json.Marshal(project.Subagent(name)) // It is plain data, and its JSON has no positions.
+		return string(encoded)
+	}
+	names := slices.Sorted(slices.Values(append(before.SubagentNames(), after.SubagentNames()...)))
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return name == edited || meaning(before, name) == meaning(after, name)
 	})
 }
 
