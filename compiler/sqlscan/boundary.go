@@ -6,12 +6,12 @@ import (
 	"github.com/datus/datus/schema"
 )
 
-// beginsAnother reports whether the token begins a statement although the one
+// beginsAnother reports whether the keyword begins a statement although the one
 // before has no terminator. T-SQL needs none, and in the other dialects people
 // who run one query at a time leave them out.
 func (s *splitter) beginsAnother(token Token) bool {
 	current := &s.current
-	if token.Kind != Word || token.key == "" || current.head.Kind == 0 || len(current.open) > 0 || current.isRoutine {
+	if current.head.Kind == 0 || len(current.open) > 0 || current.isRoutine {
 		return false
 	}
 	isTSQL := s.dialect == schema.DialectTSQL

@@ -40,11 +40,10 @@ func opensStatement(token Token, source *lexer) bool {
 	return found || strings.HasPrefix(word, "sp_")
 }
 
-// isApostrophe reports whether the token only seems to be a string: its quote is
+// isApostrophe reports whether a string only seems to be one: its quote is
 // part of a word of prose, and is not closed on that line.
 func (s *splitter) isApostrophe(token Token) bool {
-	if token.Kind != String && token.Kind != Unterminated || token.Text[0] != '\'' ||
-		s.current.count == 0 || !isWordByte(s.text[token.Offset-1]) {
+	if token.Text[0] != '\'' || s.current.count == 0 || !isWordByte(s.text[token.Offset-1]) {
 		return false
 	}
 	return (token.Kind == Unterminated || strings.Contains(token.Text, "\n")) &&

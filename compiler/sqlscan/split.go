@@ -79,7 +79,7 @@ func (s *splitter) take(token Token) error {
 		s.skipLine()
 		return s.terminate()
 	}
-	if s.isApostrophe(token) {
+	if (token.Kind == String || token.Kind == Unterminated) && s.isApostrophe(token) {
 		return s.takeApostrophe(token)
 	}
 	switch token.Kind {
@@ -98,7 +98,7 @@ func (s *splitter) take(token Token) error {
 	if token.key == delimiterKey || token.key == ";" && !s.insideRoutine() {
 		return s.terminate()
 	}
-	if s.beginsAnother(token) {
+	if token.Kind == Word && token.key != "" && s.beginsAnother(token) {
 		if err := s.finish(); err != nil {
 			return err
 		}

@@ -220,7 +220,7 @@ func TestProblems(t *testing.T) {
 		{".sql", "-- name: a\nselect 1;\n-- name: a\nselect 2", "error duplicate 4: two queries are named a The other is at queries/eu/sales.sql:2"},
 		{".sql", "select 1;\nselct * from c;", "error syntax 2: this text does not begin with an SQL command Did you mean SELECT?"},
 		{".sql", "SELCET a from c;", "error syntax 1"},
-		{".sql", "wtih c as (select 1) select 2;", "Did you mean WITH?"},
+		{".sql", "wth c as (select 1) select 2;", "Did you mean WITH?"},
 		{".sql", "-- name: a\nfind a from c;", "error syntax 2"},
 		{".sql", "Top items (by month\nselect 1;", "error syntax 1"},
 		{".sql", "-- name: a\ndelete from c;\nselect 1", "warning skipped 2: the statement named a is not a query"},
