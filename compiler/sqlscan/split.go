@@ -91,8 +91,10 @@ func (s *splitter) take(token Token) error {
 		s.takeComment(token)
 		return nil
 	}
-	if handled, err := s.clientCommand(token); handled {
-		return err
+	if s.current.count == 0 || token.key == "go" || token.key == `\` {
+		if handled, err := s.clientCommand(token); handled {
+			return err
+		}
 	}
 	s.lastEnd = token.End()
 	if token.key == delimiterKey || token.key == ";" && !s.insideRoutine() {

@@ -72,14 +72,7 @@ var spareTokens = sync.Pool{New: func() any { return new([]item) }}
 func (w *walker) tokenize(sql string) {
 	var open []int
 	lexer := newLexer(sql, w.dialect)
-	for {
-		token := lexer.next()
-		if token.Kind == 0 {
-			break
-		}
-		if token.Kind == Comment {
-			continue
-		}
+	for token := lexer.nextCode(); token.Kind != 0; token = lexer.nextCode() {
 		if token.Kind == Unterminated || token.Offset > MaxQueryBytes || token.has(opener) && len(open) == MaxNesting {
 			w.Opaque = true
 			break
