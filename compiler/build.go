@@ -13,6 +13,8 @@ type Build struct {
 	// Desired holds what could be resolved, even when Findings has errors.
 	Desired  schema.Desired
 	Findings []Finding
+	// Forbidden has the records that break a policy.
+	Forbidden map[schema.Key]bool
 
 	selections map[schema.Component]*selection
 	// tables is the namespace's tables. Its Section is nil if they were not needed.
@@ -39,7 +41,7 @@ func (b *Build) Errors(component schema.Component) schema.Diagnostics {
 
 func (c *compilation) build(ctx context.Context, subagent *schema.Subagent) *Build {
 	namespace := c.Project.Namespace(subagent.Namespace)
-	build := &Build{Subagent: subagent, selections: map[schema.Component]*selection{}}
+	build := &Build{Subagent: subagent, Forbidden: map[schema.Key]bool{}, selections: map[schema.Component]*selection{}}
 	build.Desired = schema.Desired{
 		KB:  &schema.KB{Name: subagent.Name, Config: configOf(subagent, c.Catalog.Dialect(ctx, namespace))},
 		Why: func(key schema.Key) string { return build.selections[key.Kind.Component()].why(key) },

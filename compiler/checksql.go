@@ -67,7 +67,11 @@ func (c *Compiler) checkQueries(
 			diagnostics = append(diagnostics, schema.Errorf(schema.CodeBrokenSQL, query.Origin, "%s, held by %s, does not compile: %v",
 				describe(query), subagentList(holders[query]), broken).WithDetail("Mend it, or leave it out of the scope."))
 		} else if err != nil {
-			return append(diagnostics, schema.Diagnose(err)...)
+			failure := schema.Diagnose(err)
+			if failure[0].Code == schema.CodeLimit {
+				failure[0].Position = query.Origin
+			}
+			return append(diagnostics, failure...)
 		}
 	}
 	return diagnostics

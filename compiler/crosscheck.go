@@ -82,7 +82,7 @@ func (b *Build) hiddenColumnsNamed(record *schema.Record) []string {
 				refs = sqlscan.Columns(record.Code, b.Desired.Config.Dialect)
 			}
 			for _, ref := range refs {
-				if hidden.has(ref.Name) && hasColumn(table, ref.Name) && (ref.Table == nil || slices.Contains(b.tables.Resolve(ref.Table), table)) {
+				if !ref.Aliased && hidden.has(ref.Name) && hasColumn(table, ref.Name) && (ref.Table == nil || slices.Contains(b.tables.Resolve(ref.Table), table)) {
 					named = append(named, table.Key().Path+"."+schema.QuoteSegment(ref.Name))
 				}
 			}

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -52,8 +53,8 @@ func (b *Build) hide() {
 	}
 }
 
-// ownColumns lists the table's columns that a rule hides, and those that are
-// computed from them.
+// ownColumns lists the columns that a rule hides in the table or in one that it
+// inherits from, and those that are computed from them.
 func (h *hiddenColumns) ownColumns(table *schema.Record) nameSet {
 	hidden, known := h.own[table]
 	if known || len(h.rules) == 0 {
@@ -61,7 +62,10 @@ func (h *hiddenColumns) ownColumns(table *schema.Record) nameSet {
 	}
 	for _, r := range h.rules {
 		last := len(r.Segments) - 1
-		if !(schema.Pattern{Segments: r.Segments[:last]}).Matches(table.Path, schema.AlignRight) {
+		named := func(table *schema.Record) bool {
+			return schema.Pattern{Segments: r.Segments[:last]}.Matches(table.Path, schema.AlignRight)
+		}
+		if !named(table) && !slices.ContainsFunc(h.tables.Parents(table), named) {
 			continue
 		}
 		for i := range table.Table.Columns {
@@ -97,7 +101,17 @@ func (h *hiddenColumns) columns(table *schema.Record) nameSet {
 	if len(h.rules) == 0 {
 		return nil
 	}
-	return slices.Concat(h.ownColumns(table), h.inherited(h.tables.Lineage(table)))
+	hidden := slices.Concat(h.ownColumns(table), h.inherited(h.tables.Lineage(table)))
+	if len(table.Reads) == 0 {
+		return hidden
+	}
+	for _, column := range table.Table.Columns {
+		// SQLite tells a view's two columns of one name apart as "ssn" and "ssn:1".
+		if name, repeated := strings.CutSuffix(strings.TrimRight(column.Name, "0123456789"), ":"); repeated && hidden.has(name) {
+			hidden = append(hidden, column.Name)
+		}
+	}
+	return hidden
 }
 
 // names reports whether SQL names one of the columns.
@@ -114,13 +128,31 @@ func (h *hiddenColumns) maySample(table *schema.Record) bool {
 		len(lineage.Unknown) == 0 && len(h.inherited(lineage)) == 0
 }
 
-// copiesHidden reports whether a visible column is a foreign key to a hidden one,
-// and so holds the same values.
+// copiesHidden reports whether a visible column holds the values of a hidden one,
+// because a chain of foreign keys leads from it to that.
 func (h *hiddenColumns) copiesHidden(table *schema.Record) bool {
-	visible := func(column string) bool { return !h.ownColumns(table).has(column) }
-	return slices.ContainsFunc(table.Table.ForeignKeys, func(key schema.ForeignKey) bool {
-		return h.referencesHidden(key) && slices.ContainsFunc(key.Columns, visible)
-	})
+	type place struct {
+		table  *schema.Record
+		column string
+	}
+	seen := map[place]bool{}
+	var leads func(from *schema.Record, follow func(column string) bool) bool
+	leads = func(from *schema.Record, follow func(column string) bool) bool {
+		for _, key := range from.Table.ForeignKeys {
+			for parent, references := range h.referenced(key) {
+				for i, column := range references[:min(len(references), len(key.Columns))] {
+					if to := (place{parent, schema.Fold(column)}); follow(key.Columns[i]) && !seen[to] {
+						seen[to] = true
+						if h.ownColumns(parent).has(column) || leads(parent, nameSet{column}.has) {
+							return true
+						}
+					}
+				}
+			}
+		}
+		return false
+	}
+	return leads(table, func(column string) bool { return !h.ownColumns(table).has(column) })
 }
 
 // redact gives the table as the subagent may see it.
@@ -156,8 +188,29 @@ func (h *hiddenColumns) redact(record *schema.Record, sampled bool) *schema.Reco
 }
 
 func (h *hiddenColumns) referencesHidden(key schema.ForeignKey) bool {
-	return len(h.rules) > 0 && slices.ContainsFunc(h.tables.Resolve(key.Table), func(parent *schema.Record) bool {
-		hidden := h.ownColumns(parent)
-		return hidden.hasAny(key.References) || len(key.References) == 0 && hidden.hasAny(parent.Table.PrimaryKey)
-	})
+	for parent, references := range h.referenced(key) {
+		if h.ownColumns(parent).hasAny(references) {
+			return true
+		}
+	}
+	return false
+}
+
+// referenced yields the table that a key refers to, with the columns, if any
+// column is hidden at all.
+func (h *hiddenColumns) referenced(key schema.ForeignKey) iter.Seq2[*schema.Record, []string] {
+	return func(yield func(*schema.Record, []string) bool) {
+		if len(h.rules) == 0 {
+			return
+		}
+		for _, parent := range h.tables.Resolve(key.Table) {
+			references := key.References
+			if len(references) == 0 {
+				references = parent.Table.PrimaryKey
+			}
+			if !yield(parent, references) {
+				return
+			}
+		}
+	}
 }

@@ -98,7 +98,11 @@ func (c *compilation) policyRules(
 func (g *policyGuard) protect(f field, rules []*rule) {
 	selected := f.newSelection()
 	for _, r := range rules {
-		selected.add(r, f.Match(r.Pattern))
+		if matches := f.Match(r.Pattern); r.Exclude {
+			selected.add(r, matches)
+		} else {
+			selected.add(r, f.WithNamesakes(r.Pattern, matches))
+		}
 	}
 	selected.finish()
 	g.protected[f.component] = selected
@@ -141,11 +145,14 @@ func (g *policyGuard) judge(build *Build) {
 	breaches := map[origin][]string{}
 	for selected, record := range build.held {
 		if breach := g.breach(build, selected, record); breach != "" {
+			build.Forbidden[record.Key()] = true
 			from := origin{selected.picked[record], selected.component}
 			if breaches[from] == nil {
 				origins = append(origins, from)
 			}
 			breaches[from] = append(breaches[from], breach)
+		} else if len(g.tableRules) > 0 && record.Table != nil {
+			build.Findings = append(build.Findings, g.blindSpots(build, selected, record)...)
 		}
 	}
 	for _, from := range origins {
@@ -154,6 +161,18 @@ func (g *policyGuard) judge(build *Build) {
 		build.Findings = append(build.Findings, Finding{Component: from.component, Diagnostic: diagnostic.WithDetail(
 			fmt.Sprintf("Narrow the pattern %q, or add %q to the allow list of the policy at %s.", from.rule.Text, build.Subagent.Name, g.policy.At))})
 	}
+}
+
+// blindSpots warns of a view in scope that the policy cannot be followed through.
+func (g *policyGuard) blindSpots(build *Build, selected *selection, record *schema.Record) []Finding {
+	tables := append([]*schema.Record{record}, build.tables.Lineage(record).Tables...)
+	blind := slices.IndexFunc(tables, func(table *schema.Record) bool { return table.Table.Opaque && table.Table.Type != schema.BaseTable })
+	if blind < 0 {
+		return nil
+	}
+	return []Finding{{Component: schema.Metadata, Diagnostic: schema.Warningf(schema.CodePolicy, selected.picked[record].At,
+		"policy %s cannot be checked for %s: not all that %s reads is known", g.policy.Name, describe(record), tables[blind].Path).
+		WithDetail("It calls a function, or its SQL is withheld; on MySQL, grant SHOW VIEW. Check it yourself, or exclude it.")}}
 }
 
 // breach says how a record breaks the policy, or gives "".

@@ -39,9 +39,10 @@ func (f field) scope(patterns []schema.Declared, tolerance Tolerance) (*selectio
 			selected.add(r, matches)
 			continue
 		}
-		excludes := strings.HasPrefix(strings.TrimSpace(declared.Text), "!")
+		// Wherever its "!" stands, it may have been meant to keep something out.
+		excludes := strings.Contains(declared.Text, "!")
 		missing := fault.Code == schema.CodeMissing
-		if excludes && missing && r.HasWildcard() ||
+		if excludes && missing && r.Exclude && r.HasWildcard() ||
 			!excludes && (tolerance == TolerateInvalid || tolerance == TolerateMissing && missing) {
 			fault.Severity = schema.Warning
 		}
@@ -59,7 +60,9 @@ func (f field) resolve(declared schema.Declared) (*rule, []*schema.Record, *Find
 		return nil, nil, fault
 	}
 	matches := f.Match(r.Pattern)
-	if !r.Exclude {
+	if r.Exclude {
+		matches = f.WithNamesakes(r.Pattern, matches)
+	} else {
 		matches = withoutTwins(r.Pattern, matches, f.component.Kind().Alignment())
 	}
 	if len(matches) == 0 && f.known && (f.declared() || r.Pattern.String() != "*") {

@@ -14,6 +14,8 @@ import (
 
 const (
 	savedFormat = "datus plan 1"
+	// savedName is in the gzip header of a plan file of any format.
+	savedName = "datus-plan.json"
 	// maxSavedSize bounds a plan file once it is decompressed.
 	maxSavedSize = 2 << 30
 )
@@ -64,8 +66,15 @@ func Save(plan *Plan, tags []string, declarations schema.Digest) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
+	compressor.Name = savedName
 	err = errors.Join(json.NewEncoder(compressor).Encode(saved), compressor.Close())
 	return file.Bytes(), err
+}
+
+// IsSaved reports whether a file starts as a plan file does.
+func IsSaved(file io.Reader) bool {
+	decompressor, err := gzip.NewReader(file)
+	return err == nil && decompressor.Name == savedName
 }
 
 // Load reads what Save wrote.

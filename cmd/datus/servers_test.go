@@ -116,6 +116,21 @@ subagents: a: {description: "A.", scoped_context: {tables: ["*"], sqls: ["*"], h
 	}
 }
 
+func TestAColumnHiddenInAParentIsHiddenInItsChildren(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "")
+	p.env = []string{"URL=" + dbtest.Postgres(t).Create(t, "crm", `CREATE TABLE base (id int, email text);
+CREATE TABLE child (extra text) INHERITS (base);
+INSERT INTO child VALUES (1, 'HIDDENWORD', 'shown');`)}
+	p.write("datus.cue", `package datus
+project: name: "crm"
+namespaces: crm: database: {type: "postgres", url_env: "URL"}
+subagents: a: {description: "A.", scoped_context: {tables: ["*"], hide_columns: ["base.email"], sample_rows: 1}}
+`)
+	assertNowhere(p, "HIDDENWORD", p.try("apply", "--auto-approve"))
+	assert.Contains(t, p.query("a", "SELECT sample FROM samples"), `{"columns":["id","extra"],"rows":[["1","shown"]]}`)
+}
+
 func TestNoKindOfURLShowsItsPassword(t *testing.T) {
 	t.Parallel()
 	closed := dbtest.FreeAddress(t)

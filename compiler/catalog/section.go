@@ -26,10 +26,13 @@ type Section struct {
 	align schema.Alignment
 	// pickable is the records that patterns pick from: all but semantic models.
 	pickable []*schema.Record
+	// namesakes is those of them that have a Namesake.
+	namesakes []*schema.Record
 	// levels holds, for each position from the aligned end, the records sorted by
 	// their folded segment there.
 	levels   func() [][]posting
 	names    func() map[string][]*schema.Record
+	parents  func() map[*schema.Record][]*schema.Record
 	matches  memo[string, []*schema.Record]
 	columns  memo[string, bool]
 	variants memo[variantKey, *schema.Record]
@@ -60,9 +63,13 @@ func NewSection(component schema.Component, records []*schema.Record) *Section {
 		if record.Kind == component.Kind() {
 			section.pickable = append(section.pickable, record)
 		}
+		if record.Namesake != nil {
+			section.namesakes = append(section.namesakes, record)
+		}
 	}
 	section.levels = sync.OnceValue(section.indexLevels)
 	section.names = sync.OnceValue(section.indexNames)
+	section.parents = sync.OnceValue(section.indexParents)
 	return section
 }
 
@@ -98,6 +105,17 @@ func (s *Section) Match(pattern schema.Pattern) []*schema.Record {
 		return s.match(pattern)
 	}
 	return s.matches.get(pattern.String(), func() []*schema.Record { return s.match(pattern) })
+}
+
+// WithNamesakes adds to a pattern's matches the records that it would fit if the
+// queries of a file were in another order.
+func (s *Section) WithNamesakes(pattern schema.Pattern, matches []*schema.Record) []*schema.Record {
+	for _, record := range s.namesakes {
+		if pattern.Matches(record.Namesake, s.align) {
+			matches = append(slices.Clip(matches), record)
+		}
+	}
+	return matches
 }
 
 func (s *Section) match(pattern schema.Pattern) []*schema.Record {

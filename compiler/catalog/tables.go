@@ -42,7 +42,8 @@ func (s *Section) Resolve(name schema.Path) []*schema.Record {
 	var tables []*schema.Record
 	for _, table := range s.Named(name) {
 		isAlias := func(alias schema.Path) bool { return slices.EqualFunc(alias, name, strings.EqualFold) }
-		if s.qualifies(name, table.Path) || slices.ContainsFunc(table.Table.Aliases, isAlias) {
+		byOwnName := strings.HasSuffix(name.Name(), "*") || strings.EqualFold(name.Name(), table.Path.Name())
+		if byOwnName && s.qualifies(name, table.Path) || slices.ContainsFunc(table.Table.Aliases, isAlias) {
 			tables = append(tables, table)
 		}
 	}
@@ -103,6 +104,22 @@ func (s *Section) Lineage(record *schema.Record) Lineage {
 		follow(lineage.Tables[i].Reads, lineage.Tables[i])
 	}
 	return lineage
+}
+
+// Parents returns the base tables that show a table's rows as their own: those
+// that it inherits from, or a full-text index over it.
+func (s *Section) Parents(table *schema.Record) []*schema.Record { return s.parents()[table] }
+
+func (s *Section) indexParents() map[*schema.Record][]*schema.Record {
+	parents := map[*schema.Record][]*schema.Record{}
+	for _, parent := range s.Records {
+		if parent.Table.Type == schema.BaseTable {
+			for _, child := range s.Lineage(parent).Tables {
+				parents[child] = append(parents[child], parent)
+			}
+		}
+	}
+	return parents
 }
 
 // TablesOf returns the tables that a pattern ending in a column looks into.

@@ -257,9 +257,9 @@ func (w *textWriter) record(record planner.RecordChange) {
 
 // recordLabel names a record, with the reason for its change beside it.
 func recordLabel(record planner.RecordChange, style Style) string {
-	label := string(record.Kind) + " " + record.Path
-	if record.Why == "" {
+	label, reason := string(record.Kind)+" "+record.Path, record.Reason()
+	if reason == "" {
 		return label
 	}
-	return label + strings.Repeat(" ", max(2, whyColumn-Width(label))) + style.Paint(Dim, Line(record.Why))
+	return label + strings.Repeat(" ", max(2, whyColumn-Width(label))) + style.Paint(Dim, Line(reason))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -130,9 +131,23 @@ func (o *planOptions) comment(ctx context.Context, s *session, made proposal, fa
 }
 
 func (o *planOptions) save(s *session, made proposal) error {
+	path := s.workspace.Dir.Path(o.out)
+	// A slip of the hand must not replace a database or a declaration.
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 && !isPlanFile(path) {
+		return usageError("%s exists and is not a plan file", o.out).WithDetail("It was left as it is. Choose another name, or delete it.")
+	}
 	content, err := made.Save(made.plan)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(s.workspace.Dir.Path(o.out), content)
+	return atomicfile.Write(path, content)
+}
+
+func isPlanFile(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return planner.IsSaved(file)
 }

@@ -139,9 +139,27 @@ func (b *Base) Plan(ctx context.Context, run *Run, goal planner.Goal, options co
 		b.warn("This plan compares the declarations. An apply will not take the KBs of the base for its own.",
 			"the project was %q in %s, and is now %q in %s", was.Name, was.KBDir, now.Name, now.KBDir)
 	}
-	plan, diagnostics := run.Compare(goal, planner.Assume(result.Desired()))
+	plan, diagnostics := run.Compare(goal, planner.Assume(granted(result.Builds, goal)))
 	plan.Policies = planner.DiffPolicies(b.Project.Policies, run.Project.Policies)
 	return plan, diagnostics
+}
+
+// granted gives the KBs of the base, less what a policy kept back there and the
+// goal holds: that could not be applied then, so it is new access now.
+func granted(builds []*compiler.Build, goal planner.Goal) []schema.Desired {
+	kbs := make([]schema.Desired, len(builds))
+	for i, build := range builds {
+		kbs[i] = build.Desired
+		if len(build.Forbidden) == 0 {
+			continue
+		}
+		if now := slices.IndexFunc(goal.KBs, func(kb schema.Desired) bool { return strings.EqualFold(kb.Name, kbs[i].Name) }); now >= 0 {
+			kbs[i].Records = slices.DeleteFunc(kbs[i].Records, func(record *schema.Record) bool {
+				return build.Forbidden[record.Key()] && schema.FindRecord(goal.KBs[now].Records, record.Key()) != nil
+			})
+		}
+	}
+	return kbs
 }
 
 func leavesSourcesWhole(d schema.Diagnostic) bool {

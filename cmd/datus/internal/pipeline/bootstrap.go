@@ -148,7 +148,7 @@ func (b *Bootstrap) findObstacle(rebuild *Rebuild, stored []kb.Entry) {
 
 // Apply plans and writes. The run must hold the lock.
 func (b *Bootstrap) Apply(ctx context.Context) (err error) {
-	sampler := b.run.Sampler()
+	sampler := b.run.Sampler(false)
 	defer func() { err = errors.Join(err, sampler.Close()) }()
 	applier := planner.Applier{Store: b.run.Store, Writer: b.run.writer, Sampler: blamingSampler{sampler}, Progress: b.run.Catalog.Progress}
 	for {
@@ -157,39 +157,32 @@ func (b *Bootstrap) Apply(ctx context.Context) (err error) {
 			err = applier.Apply(ctx, plan)
 		}
 		// Rows are taken before anything is written, so the rest can be planned anew.
-		if failure, ok := errors.AsType[sampleError](err); !ok || ctx.Err() != nil || !b.giveUp(failure) {
+		failure, ok := errors.AsType[sampleError](err)
+		if !ok || ctx.Err() != nil {
 			return err
 		}
-	}
-}
-
-// giveUp fails the metadata of each subagent that samples the table, and reports
-// whether there was one.
-func (b *Bootstrap) giveUp(failure sampleError) (found bool) {
-	cause := schema.Errorf(schema.CodeSource, schema.Position{}, "cannot take sample rows of %s: %v", failure.table.Path, failure.error)
-	for _, rebuild := range b.live() {
-		desired := rebuild.desired()
-		if desired.Config.SampleRows > 0 && !slices.Contains(desired.Carry, schema.Metadata) && slices.Contains(desired.Records, failure.table) {
-			b.Diagnostics = append(b.Diagnostics, cause)
-			rebuild.fail(schema.Diagnostics{cause}, schema.Metadata)
-			found = true
+		causes := schema.Diagnose(failure.error)
+		b.Diagnostics = append(b.Diagnostics, causes...)
+		failed := slices.IndexFunc(b.Rebuilds, func(rebuild *Rebuild) bool { return rebuild.Subagent.Name == failure.subagent })
+		if _, carried := b.Rebuilds[failed].Failures[schema.Metadata]; carried || !slices.Contains(b.Components, schema.Metadata) {
+			return causes
 		}
+		b.Rebuilds[failed].fail(causes, schema.Metadata)
 	}
-	return found
 }
 
-// blamingSampler names the table in each of its errors.
+// blamingSampler names the subagent in each of its errors.
 type blamingSampler struct{ planner.Sampler }
 
 type sampleError struct {
 	error
-	table *schema.Record
+	subagent string
 }
 
-func (s blamingSampler) Sample(ctx context.Context, namespace string, table *schema.Record, limit int) (schema.Sample, error) {
-	sample, err := s.Sampler.Sample(ctx, namespace, table, limit)
+func (s blamingSampler) Sample(ctx context.Context, kb *schema.KB, table *schema.Record) (schema.Sample, error) {
+	sample, err := s.Sampler.Sample(ctx, kb, table)
 	if err != nil {
-		return sample, sampleError{err, table}
+		return sample, sampleError{err, kb.Name}
 	}
 	return sample, nil
 }

@@ -26,6 +26,8 @@ type Run struct {
 
 	tags   []string
 	writer *kb.Writer
+	// resumed is set if the plan is a saved one.
+	resumed bool
 }
 
 // Targets checks names from the command line, and spells them as they are
@@ -107,7 +109,7 @@ func (r *Run) Lock(ctx context.Context, purpose string, timeout time.Duration) (
 
 // Apply carries out a plan. The run must hold the lock.
 func (r *Run) Apply(ctx context.Context, plan *planner.Plan) error {
-	sampler := r.Sampler()
+	sampler := r.Sampler(r.resumed)
 	applier := planner.Applier{Store: r.Store, Writer: r.writer, Sampler: sampler, Progress: r.Catalog.Progress}
 	return errors.Join(applier.Apply(ctx, plan), sampler.Close())
 }

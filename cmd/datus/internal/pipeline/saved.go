@@ -29,7 +29,7 @@ func (r *Run) Resume(ctx context.Context, saved *planner.Saved) (*planner.Plan, 
 	if declarations != saved.Declarations {
 		return nil, schema.Diagnostics{planner.Stale("the declarations have")}
 	}
-	r.AllowEmpty = true // It was allowed when the plan was made.
+	r.resumed, r.AllowEmpty = true, true // Whatever it destroys was allowed when it was made.
 	plan, diagnostics := r.Plan(ctx, saved.Goal())
 	if plan != nil && plan.Against != saved.Against {
 		return nil, schema.Diagnostics{planner.Stale("the KBs have")}
