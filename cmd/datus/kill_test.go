@@ -89,7 +89,7 @@ func (s *seesaw) interrupt(random *rand.Rand, state int, signal os.Signal) (prog
 	_ = apply.Wait() // It may have finished, or not.
 
 	found, olds, news := s.storedKBs(), 0, 0
-	for _, name := range strings.Fields("agent0 agent1 agent2 agent3 agent4 agent5 agent6 agent7 even odd") {
+	for name := range strings.FieldsSeq("agent0 agent1 agent2 agent3 agent4 agent5 agent6 agent7 even odd") {
 		switch found[name] {
 		case s.kbs[state][name]:
 			news++

@@ -24,7 +24,7 @@ func assertNowhere(p *project, word string, outcomes ...outcome) {
 	}
 	require.NoError(p.t, fs.WalkDir(os.DirFS(p.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			assert.False(p.t, strings.Contains(p.read(name), word), "%s is in %s", word, name)
+			assert.Zero(p.t, strings.Count(p.read(name), word), "%s is in %s", word, name)
 		}
 		return err
 	}))

@@ -100,7 +100,7 @@ func (s *Section) Lineage(record *schema.Record) Lineage {
 		}
 	}
 	follow(record.Reads, nil)
-	for i := 0; i < len(lineage.Tables); i++ {
+	for i := 0; i < len(lineage.Tables); i++ { //nolint:intrange // The list grows as it is followed.
 		follow(lineage.Tables[i].Reads, lineage.Tables[i])
 	}
 	return lineage

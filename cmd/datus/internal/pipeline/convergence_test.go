@@ -126,12 +126,10 @@ func picks(patterns []string, name string) bool {
 
 // TestApplyingAThenBIsBFromNothing takes its seed and count from -rapid.seed and -rapid.checks.
 func TestApplyingAThenBIsBFromNothing(t *testing.T) {
-	parent := t.TempDir()
+	newFolder := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := drawWorld(t), drawWorld(t)
-		dir, err := os.MkdirTemp(parent, "")
-		require.NoError(t, err)
-		moved, fresh := filepath.Join(dir, "moved"), filepath.Join(dir, "fresh")
+		moved, fresh := newFolder(), newFolder()
 
 		writeFiles(t, moved, a.files)
 		apply(t, pipeline.NewWorkspace(moved, os.Getenv))

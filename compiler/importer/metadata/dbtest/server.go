@@ -71,9 +71,9 @@ func (s *Server) start(t testing.TB, command *exec.Cmd, shutdown os.Signal) {
 	endWithTest(command)
 	require.NoError(t, command.Start())
 
-	exited := make(chan error, 1)
+	exited := make(chan struct{})
 	go func() {
-		exited <- command.Wait()
+		_ = command.Wait() // Its log says more.
 		close(exited)
 	}()
 	s.Stop = sync.OnceFunc(func() {
