@@ -2,6 +2,7 @@ package kb
 
 import (
 	"context"
+	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 	"sync"
@@ -32,21 +33,44 @@ type Samples map[string]schema.Sample
 // Encoder turns KBs into files. It prepares a record once, however many KBs hold
 // it. The zero value is ready, and it is safe for concurrent use.
 type Encoder struct {
-	rows sync.Map // *schema.Record to func() (row, error)
+	mutex sync.Mutex
+	rows  map[*schema.Record]*row
 }
 
-// row is what is stored of a record besides its own texts.
+// row is the values that store a record and that index it, but for its id.
 type row struct {
-	attributes string
-	terms      document
+	once   sync.Once
+	record []driver.Value
+	terms  []driver.Value
+	err    error
 }
 
-func (e *Encoder) row(record *schema.Record) (row, error) {
-	prepare, _ := e.rows.LoadOrStore(record, sync.OnceValues(func() (row, error) {
-		attributes, err := json.Marshal(record.Attributes)
-		return row{string(attributes), documentOf(record)}, err
-	}))
-	return prepare.(func() (row, error))()
+func (r *row) prepare(record *schema.Record) error {
+	r.once.Do(func() {
+		var attributes []byte
+		attributes, r.err = json.Marshal(record.Attributes)
+		r.record = []driver.Value{string(record.Kind), record.Key().Path, record.Title, record.Body, string(attributes)}
+		terms := documentOf(record)
+		r.terms = []driver.Value{terms.name, terms.title, terms.body}
+	})
+	return r.err
+}
+
+// rowsOf gives the row of each record, which may not be prepared yet.
+func (e *Encoder) rowsOf(records []*schema.Record) []*row {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.rows == nil {
+		e.rows = map[*schema.Record]*row{}
+	}
+	rows := make([]*row, len(records))
+	for i, record := range records {
+		if rows[i] = e.rows[record]; rows[i] == nil {
+			rows[i] = &row{}
+			e.rows[record] = rows[i]
+		}
+	}
+	return rows
 }
 
 // Encode gives the sealed file of a KB. The same content gives the same bytes.
@@ -88,30 +112,17 @@ func (e *Encoder) Encode(ctx context.Context, kb *schema.KB, samples Samples) (f
 }
 
 func (e *Encoder) insertRecords(ctx context.Context, db memory, records []*schema.Record) error {
-	insert, err := db.PrepareContext(ctx, "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)")
-	if err != nil {
+	stored, indexed := make([][]driver.Value, len(records)), make([][]driver.Value, len(records))
+	for i, row := range e.rowsOf(records) {
+		if err := row.prepare(records[i]); err != nil {
+			return err
+		}
+		stored[i], indexed[i] = row.record, row.terms
+	}
+	if err := db.insertNumbered(ctx, "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", stored); err != nil {
 		return err
 	}
-	defer insert.Close()
-	index, err := db.PrepareContext(ctx, "INSERT INTO search (rowid, name, title, body) VALUES (?, ?, ?, ?)")
-	if err != nil {
-		return err
-	}
-	defer index.Close()
-
-	for i, record := range records {
-		row, err := e.row(record)
-		if err != nil {
-			return err
-		}
-		if _, err := insert.ExecContext(ctx, i+1, string(record.Kind), record.Key().Path, record.Title, record.Body, row.attributes); err != nil {
-			return err
-		}
-		if _, err := index.ExecContext(ctx, i+1, row.terms.name, row.terms.title, row.terms.body); err != nil {
-			return err
-		}
-	}
-	return nil
+	return db.insertNumbered(ctx, "INSERT INTO search (rowid, name, title, body) VALUES (?, ?, ?, ?)", indexed)
 }
 
 func insertSamples(ctx context.Context, db memory, records []*schema.Record, samples Samples) error {

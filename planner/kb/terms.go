@@ -39,7 +39,10 @@ func documentOf(record *schema.Record) document {
 			text.add(table.Columns[i].Comment)
 		}
 	} else {
-		text.add(record.Body)
+		// The title counts once, in its own column.
+		before, after, _ := strings.Cut(record.Body, record.Title)
+		text.add(before)
+		text.add(after)
 	}
 	all := text.String()
 	return document{all[:nameEnd], all[nameEnd:titleEnd], all[titleEnd:]}
