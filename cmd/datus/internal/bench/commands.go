@@ -17,7 +17,7 @@ func (b *bench) commands() {
 		for _, args := range []string{"init -q", "add .", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm base"} {
 			measure(p.command("git", strings.Fields(args)...))
 		}
-		p.run("apply", "--auto-approve")
+		p.apply()
 		p.editQuery()
 		agent := "agent:\n  services:\n    datasources:\n      warehouse: {type: sqlite, path_pattern: data/*.sqlite}\n"
 		check(os.WriteFile(filepath.Join(p.dir, ".agent.yml"), []byte(agent), 0o666))
@@ -41,15 +41,16 @@ func (b *bench) commands() {
 		{line: "export --into .agent.yml"},
 		{line: "-C .imported import ../.agent.yml", removeFirst: ".imported"},
 	} {
-		cells := []string{"`" + command.line + "`"}
+		var trials []trial
 		for _, p := range projects {
-			cells = append(cells, b.median(func() usage {
+			trials = append(trials, func() usage {
 				if command.removeFirst != "" {
 					p.remove(command.removeFirst)
 				}
 				return p.run(strings.Fields(command.line)...)
-			}).String())
+			})
 		}
-		row(cells...)
+		used := b.byTurns(trials...)
+		row("`"+command.line+"`", used[0].String(), used[1].String())
 	}
 }

@@ -80,17 +80,15 @@ func (p project) remove(name string) { check(os.RemoveAll(filepath.Join(p.dir, n
 
 func (p project) editQuery() { check(workload.Edit(p.dir, workload.QueryFile, workload.QueryMark)) }
 
+func (p project) apply() usage { return p.run("apply", "--auto-approve") }
+
 func (p project) firstApply() usage {
-	return p.median(func() usage {
-		p.remove(".datus")
-		return p.run("apply", "--auto-approve")
-	})
+	p.remove(".datus")
+	return p.apply()
 }
 
 // unchangedPlan fails if there are changes.
-func (p project) unchangedPlan() usage {
-	return p.median(func() usage { return p.run("plan", "--detailed-exitcode") })
-}
+func (p project) unchangedPlan() usage { return p.run("plan", "--detailed-exitcode") }
 
 func must[T any](value T, err error) T {
 	check(err)

@@ -14,41 +14,44 @@ import (
 	"github.com/datus/datus/planner/kb"
 )
 
-// compare runs datus and OpenTofu by turns on the same records.
+// compare runs datus and OpenTofu on the same records.
 func (b *bench) compare() {
 	header("Case", "datus", "OpenTofu", "Times faster")
-	versus := func(name string, ours, theirs usage) {
-		row(name, ours.String(), theirs.String(), ratio(theirs.time, ours.time))
-	}
-	var change, unchanged usage
-	for _, size := range []struct {
-		name  string
-		shape workload.Shape
-	}{{"Small", workload.Small()}, {"Large", workload.Large()}} {
-		p := b.generate(size.shape)
-		firstApply := p.firstApply()
-		tofu := project{b, must(os.MkdirTemp(b.scratch, "tofu-"))}
-		tofu.mirror(p)
-		tofu.runTofu("init")
-		tofu.runTofu("plan", "-out=saved")
-		versus(size.name+": first apply", firstApply, b.median(func() usage {
-			tofu.remove("terraform.tfstate")
-			return tofu.runTofu("apply", "saved")
-		}))
+	b.versus("Small", workload.Small())
+	large := b.versus("Large", workload.Large())
 
-		unchanged = p.unchangedPlan()
-		versus(size.name+": unchanged plan", unchanged, b.median(func() usage { return tofu.runTofu("plan", "-detailed-exitcode") }))
+	large.apply()
+	used := b.byTurns(large.unchangedPlan, func() usage {
+		large.editQuery()
+		return large.apply()
+	})
+	plan, change := used[0], used[1]
+	fmt.Printf("\nLarge: an apply of one change takes %s, %.2f times the unchanged plan (%s).\n", change, change.time.Seconds()/plan.time.Seconds(), plan)
+}
 
-		p.editQuery()
-		changed := b.median(func() usage { return p.run("plan") })
-		change = b.median(func() usage {
-			p.editQuery()
-			return p.run("apply", "--auto-approve")
-		})
-		tofu.mirror(p)
-		versus(size.name+": plan of one changed record", changed, b.median(func() usage { return tofu.runTofu("plan") }))
+// versus prints the rows of one workload, and returns its project.
+func (b *bench) versus(size string, shape workload.Shape) project {
+	race := func(name string, ours, theirs trial) {
+		used := b.byTurns(ours, theirs)
+		row(size+": "+name, used[0].String(), used[1].String(), ratio(used[1].time, used[0].time))
 	}
-	fmt.Printf("\nLarge: an apply of one change takes %s, %.2f times the unchanged plan.\n", change, change.time.Seconds()/unchanged.time.Seconds())
+	p, tofu := b.generate(shape), project{b, must(os.MkdirTemp(b.scratch, "tofu-"))}
+	p.apply()
+	tofu.mirror(p)
+	tofu.runTofu("init")
+	tofu.runTofu("plan", "-out=saved")
+	race("first apply", p.firstApply, func() usage {
+		tofu.remove("terraform.tfstate")
+		return tofu.runTofu("apply", "saved")
+	})
+	race("unchanged plan", p.unchangedPlan, func() usage { return tofu.runTofu("plan", "-detailed-exitcode") })
+
+	p.editQuery()
+	p.apply()
+	tofu.mirror(p)
+	p.editQuery()
+	race("plan of one changed record", func() usage { return p.run("plan") }, func() usage { return tofu.runTofu("plan") })
+	return p
 }
 
 func (p project) runTofu(command string, args ...string) usage {

@@ -11,22 +11,16 @@ func large(change func(*workload.Shape)) workload.Shape {
 	return shape
 }
 
-// applyAndPlan times a first apply and an unchanged plan.
-func (b *bench) applyAndPlan(shape workload.Shape) (apply, plan usage) {
-	p := b.generate(shape)
-	defer p.remove("")
-	return p.firstApply(), p.unchangedPlan()
-}
-
 func (b *bench) scale() {
-	apply, plan := b.applyAndPlan(workload.Large())
-	tenfoldApply, tenfoldPlan := b.applyAndPlan(large(func(s *workload.Shape) { s.Subjects, s.Subagents = 10*s.Subjects, 10*s.Subagents }))
+	once := b.generate(workload.Large())
+	tenfold := b.generate(large(func(s *workload.Shape) { s.Subjects, s.Subagents = 10*s.Subjects, 10*s.Subagents }))
+	defer tenfold.remove("")
 	header("Case", "Large", "Ten times large", "Time ratio", "Memory ratio")
-	growth := func(name string, once, tenfold usage) {
-		row(name, once.String(), tenfold.String(), ratio(tenfold.time, once.time), ratio(tenfold.memory, once.memory))
+	growth := func(name string, used []usage) {
+		row(name, used[0].String(), used[1].String(), ratio(used[1].time, used[0].time), ratio(used[1].memory, used[0].memory))
 	}
-	growth("First apply", apply, tenfoldApply)
-	growth("Unchanged plan", plan, tenfoldPlan)
+	growth("First apply", b.byTurns(once.firstApply, tenfold.firstApply))
+	growth("Unchanged plan", b.byTurns(once.unchangedPlan, tenfold.unchangedPlan))
 }
 
 func (b *bench) shapes() {
@@ -47,7 +41,9 @@ func (b *bench) shapes() {
 		{"Large, with 20,000 one-query files", large(func(s *workload.Shape) { s.Queries, s.QueriesPerFile = 400, 1 })},
 		{"Large, from a 100 MB dbt manifest", large(func(s *workload.Shape) { s.DBT = 100e6 })},
 	} {
-		apply, plan := b.applyAndPlan(shape.Shape)
-		row(shape.name, apply.String(), plan.String())
+		p := b.generate(shape.Shape)
+		used := b.byTurns(p.firstApply, p.unchangedPlan)
+		row(shape.name, used[0].String(), used[1].String())
+		p.remove("")
 	}
 }

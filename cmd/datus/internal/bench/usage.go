@@ -45,16 +45,23 @@ func forgetPeakMemory() {
 	}
 }
 
-// median gives the median time of several runs, and the largest memory.
-func (b *bench) median(run func() usage) usage {
-	var all usage
-	times := make([]time.Duration, b.runs)
-	for i := range times {
-		used := run()
-		times[i], all.memory = used.time, max(all.memory, used.memory)
+// trial is one run of what is measured.
+type trial func() usage
+
+// byTurns gives each trial's median time and largest memory. The trials take
+// turns, so that a machine whose speed drifts does not skew their ratios.
+func (b *bench) byTurns(trials ...trial) []usage {
+	results, times := make([]usage, len(trials)), make([][]time.Duration, len(trials))
+	for range b.runs {
+		for i, run := range trials {
+			used := run()
+			times[i], results[i].memory = append(times[i], used.time), max(results[i].memory, used.memory)
+		}
 	}
-	all.time = percentile(times, 50)
-	return all
+	for i := range results {
+		results[i].time = percentile(times[i], 50)
+	}
+	return results
 }
 
 func percentile(times []time.Duration, percent int) time.Duration {

@@ -18,7 +18,7 @@ import (
 func (b *bench) watch() {
 	const rounds, saves = 4, 250
 	p := b.generate(workload.Large())
-	p.run("apply", "--auto-approve")
+	p.apply()
 	process := p.command(b.datus, "watch")
 	check(process.Start())
 	defer func() {
