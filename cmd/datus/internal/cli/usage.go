@@ -101,9 +101,23 @@ func flagError(err error, flags *pflag.FlagSet, chain []command) error {
 		diagnostic = usageError("%v", err)
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var names []string
-		flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		diagnostic = diagnostic.WithDetail(schema.DidYouMean(schema.Nearest("--"+unknown.GetSpecifiedName(), names)))
+		diagnostic = unknownFlag(unknown, flags)
 	}
 	return diagnostic.WithDetail("`" + commandLine(chain) + " --help` lists the flags.")
+}
+
+// unknownFlag takes letters after one dash for a word, as a Terraform user means them.
+func unknownFlag(unknown *pflag.NotExistError, flags *pflag.FlagSet) schema.Diagnostic {
+	dashes, name := "--", unknown.GetSpecifiedName()
+	if letters := unknown.GetSpecifiedShortnames(); letters != "" {
+		dashes = "-"
+		name, _, _ = strings.Cut(letters, "=")
+	}
+	var names []string
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	nearest := schema.Nearest(name, names)
+	for i := range nearest {
+		nearest[i] = "--" + nearest[i]
+	}
+	return usageError("unknown flag: %s%s", dashes, name).WithDetail(schema.DidYouMean(nearest))
 }
