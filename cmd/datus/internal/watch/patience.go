@@ -45,13 +45,18 @@ func (w *watcher) patienceFor(b *build, halfway bool) patience {
 // holdsStill waits until a build can be trusted to have read a whole state. It is
 // false if a file has changed since the build began, so that it must be done again.
 func (w *watcher) holdsStill(ctx context.Context, patience patience, started time.Time) bool {
+	// Git's lock goes before the events of its last files have come, so the quiet counts from there too.
+	var lastBusy time.Time
 	for ctx.Err() == nil {
 		busy := gitIsWriting(string(w.workspace.Dir))
+		if busy {
+			lastBusy = time.Now()
+		}
 		last, disturbed := w.inputs.lastChange()
 		switch waited := time.Since(started); {
 		case disturbed:
 			return waited > patience.limit && !busy
-		case waited > maxDoubtfulWait, !busy && time.Since(last) >= patience.quiet:
+		case waited > maxDoubtfulWait, !busy && min(time.Since(last), time.Since(lastBusy)) >= patience.quiet:
 			return true
 		}
 		sleep(ctx, debounce)
