@@ -21,7 +21,7 @@ import (
 type excess struct {
 	name, refusal string
 	files         map[string]string
-	// slow cases run until time or memory is used up.
+	// slow cases use up the time or the memory, at least under the race detector.
 	slow bool
 }
 
@@ -169,10 +169,10 @@ func TestLimitsOnDeclarations(t *testing.T) {
 		{name: "nesting", refusal: "nested more than 1000", files: described(nestedIn("(", "_s", ")", 100_000))},
 		{name: "Repeat", refusal: atOnce, files: described("strings.Repeat(_s, 500000)")},
 		{name: "Repeat by default", refusal: atOnce, files: described("strings.Repeat(_s, *500000 | 1)")},
-		{name: "list.Repeat", refusal: atOnce, files: described("list.Repeat(Many, 1000000)[0]")},
+		{name: "list.Repeat", refusal: atOnce, slow: true, files: described("list.Repeat(Many, 1000000)[0]")},
 		{name: "Replace", refusal: atOnce, files: described(`strings.Replace(_s, "x", _s, -1)`)},
-		{name: "Join", refusal: atOnce, files: described(`strings.Join(Many, "")`)},
-		{name: "path.Join", refusal: atOnce, files: described("path.Join(Many)", "path")},
+		{name: "Join", refusal: atOnce, slow: true, files: described(`strings.Join(Many, "")`)},
+		{name: "path.Join", refusal: atOnce, slow: true, files: described("path.Join(Many)", "path")},
 		{name: "Split", refusal: atOnce, files: described(`strings.Split(_s+_s+_s, "")[0]`)},
 		{name: "FormatFloat", refusal: atOnce, files: described(`strconv.FormatFloat(1.5, "f", 100000000000, 64)`, "strconv")},
 		{name: "doubling", refusal: exhausted, slow: true, files: described("{a0: _s\n" + doubling("a%[1]d: a%[2]d + a%[2]d\n", 30) + "}.a30")},
