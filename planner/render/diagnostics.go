@@ -23,6 +23,7 @@ func Diagnostics(diagnostics schema.Diagnostics, source SourceLine, style Style)
 	var text strings.Builder
 	warnings := map[schema.Code]int{}
 	folded := 0
+	source = source.masked()
 	for _, diagnostic := range diagnostics.Sorted() {
 		if diagnostic.Severity == schema.Warning && !style.Verbose {
 			if warnings[diagnostic.Code]++; warnings[diagnostic.Code] > maxWarningsShown {
@@ -72,9 +73,20 @@ func writeDiagnostic(text *strings.Builder, diagnostic schema.Diagnostic, source
 // a DSN or as a field.
 var credentials = regexp.MustCompile(`(?i)[\w.%-]*:[^\s"]*@|(password|passwd|pwd|secret|token)\w*"?\s*[:=]\s*\S+`)
 
+// masked stars credentials out. It goes over a line once, as a long one may have thousands of diagnostics.
+func (source SourceLine) masked() SourceLine {
+	lines := map[schema.Position]string{}
+	return func(at schema.Position) string {
+		at.Column = 0
+		if _, known := lines[at]; !known {
+			lines[at] = credentials.ReplaceAllStringFunc(source(at), func(secret string) string { return strings.Repeat("*", len(secret)) })
+		}
+		return lines[at]
+	}
+}
+
 // excerpt gives the part of a line around a column, split there.
 func excerpt(line string, column int) (before, after string) {
-	line = credentials.ReplaceAllStringFunc(line, func(secret string) string { return strings.Repeat("*", len(secret)) })
 	split := min(max(column-1, 0), len(line))
 	before, after = strings.TrimLeft(line[:split], " \t"), line[split:]
 	if before == "" {
