@@ -30,6 +30,8 @@ CREATE VIEW recent AS SELECT e.id FROM events_2024 e JOIN customers USING (id);
 CREATE MATERIALIZED VIEW stored AS SELECT id FROM recent WITH NO DATA;
 CREATE FUNCTION peek() RETURNS text STABLE LANGUAGE sql AS 'SELECT min(email) FROM customers';
 CREATE VIEW by_function AS SELECT peek();
+CREATE FUNCTION fixed() RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT min(email) FROM customers';
+CREATE VIEW by_immutable AS SELECT fixed();
 CREATE VIEW by_text AS SELECT query_to_xml('SELECT email FROM customers', true, true, '');
 CREATE VIEW failing AS SELECT ('CANARY' || id)::int AS n FROM customers;
 CREATE EXTENSION pg_buffercache;
@@ -50,7 +52,7 @@ func TestPostgres(t *testing.T) {
 	t.Run("definitions", func(t *testing.T) {
 		assert.ElementsMatch(t, []string{
 			"shop.public.customers", "shop.public.events", `shop."My DB"."a.b"`, "shop.public.heir", "shop.public.recent",
-			"shop.public.stored", "shop.public.by_function", "shop.public.by_text", "shop.public.failing",
+			"shop.public.stored", "shop.public.by_function", "shop.public.by_immutable", "shop.public.by_text", "shop.public.failing",
 		}, found.paths())
 		assert.Equal(t, `-- People.
 -- Who buy.
