@@ -43,7 +43,8 @@ func (g Goal) pair(stored []kb.Entry) []pairing {
 		pairs = append(pairs, pair)
 	}
 	for i := range stored {
-		if entry := &stored[i]; !paired[entry] && entry.Condition != kb.Foreign && g.Destroys != nil && g.Destroys(entry.Name) {
+		entry := &stored[i]
+		if !paired[entry] && entry.Condition != kb.Foreign && entry.Condition != kb.Emptied && g.Destroys != nil && g.Destroys(entry.Name) {
 			pairs = append(pairs, pairing{stored: entry})
 		}
 	}

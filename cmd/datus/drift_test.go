@@ -36,6 +36,7 @@ func TestPlanSeesDriftAndApplyMendsIt(t *testing.T) {
 		"truncated":        {rewrite(func(data []byte) []byte { return data[:len(data)/2] }), "truncated"},
 		"cut to a header":  {rewrite(func(data []byte) []byte { return data[:100] }), "truncated"},
 		"junk":             {rewrite(func(data []byte) []byte { return bytes.Repeat([]byte("junk"), len(data)/4) }), "not a SQLite database"},
+		"junk as version":  {rewrite(func(data []byte) []byte { copy(data[60:], "junk"); return data }), edited},
 		"appended to":      {rewrite(func(data []byte) []byte { return append(data, 0) }), edited},
 		"one byte changed": {rewrite(func(data []byte) []byte { return bytes.Replace(data, []byte("quantity"), []byte("quantitx"), 1) }), edited},
 		"row deleted":      {edit("DELETE FROM records WHERE path = 'shop.orders'"), edited},

@@ -130,15 +130,15 @@ func (b *Batch) publish(kb staged) error {
 	return nil
 }
 
-// destroy takes a KB's folder away in one rename, unless it also holds files that are not ours.
+// destroy takes a KB's folder away in one rename. One that also holds files that
+// are not ours stays, and keeps its owner, so that the name can be used again.
 func (b *Batch) destroy(name string) error {
 	children, err := os.ReadDir(b.store.Folder(name))
 	if err != nil {
 		return err
 	}
-	ours := append(journals(), kbFile, ownerFile)
-	if slices.ContainsFunc(children, func(child os.DirEntry) bool { return !slices.Contains(ours, child.Name()) }) {
-		err := b.remove(name, ours...)
+	if slices.ContainsFunc(children, notOurs) {
+		err := b.remove(name, append(journals(), kbFile)...)
 		b.sync(b.store.Folder(name))
 		return err
 	}

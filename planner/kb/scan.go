@@ -25,6 +25,8 @@ const (
 	Intact Condition = iota
 	// Deleted is a folder of the project's whose KB file is gone.
 	Deleted
+	// Emptied is the same, with other files in it: a destroy leaves no less.
+	Emptied
 	Damaged
 	Foreign
 	vacant
@@ -104,18 +106,16 @@ func (s *Store) check(name string, buffer []byte) (Entry, error) {
 	for _, child := range children {
 		files[child.Name()] = child
 	}
-	if files[ownerFile] == nil || !files[ownerFile].Type().IsRegular() || files[kbFile] != nil && files[kbFile].IsDir() {
+	if files[ownerFile] == nil && files[kbFile] == nil || files[kbFile] != nil && files[kbFile].IsDir() {
 		return unknown, nil
 	}
-	owner, err := os.ReadFile(filepath.Join(folder, ownerFile))
-	if name := strings.TrimSpace(string(owner)); err != nil || name != strings.TrimSpace(s.Project) {
-		return goneOr(Entry{
-			Condition: Foreign, Reason: fmt.Sprintf("it belongs to project %.100q", name),
-			Remedy: fmt.Sprintf("Choose another kb_dir or another name for the subagent. If this project was renamed, "+
-				"write %s into the file %s there.", s.Project, ownerFile),
-		}, err)
+	if entry, err := s.checkOwner(folder, files[ownerFile]); err != nil || entry.Condition == Foreign {
+		return goneOr(entry, err)
 	}
 	if files[kbFile] == nil {
+		if slices.ContainsFunc(children, notOurs) {
+			return Entry{Condition: Emptied, Reason: "its folder holds no KB file"}, nil
+		}
 		return Entry{Condition: Deleted, Reason: "its KB file was deleted"}, nil
 	}
 	if !files[kbFile].Type().IsRegular() {
@@ -126,6 +126,27 @@ func (s *Store) check(name string, buffer []byte) (Entry, error) {
 		entry.Condition, entry.Reason = Damaged, "a journal beside its file holds edits"
 	}
 	return goneOr(entry, err)
+}
+
+// checkOwner gives a Foreign entry unless the folder's owner file names the project.
+func (s *Store) checkOwner(folder string, file fs.DirEntry) (Entry, error) {
+	var content []byte
+	var err error
+	if file != nil && file.Type().IsRegular() {
+		content, err = os.ReadFile(filepath.Join(folder, ownerFile))
+	}
+	foreign := func(reason, supposing string) Entry {
+		return Entry{Condition: Foreign, Reason: reason, Remedy: fmt.Sprintf(
+			"Choose another kb_dir or another name for the subagent. If %s, write %s into the file %s there.", supposing, s.Project, ownerFile)}
+	}
+	switch owner := strings.TrimSpace(string(content)); owner {
+	case "":
+		return foreign("no "+ownerFile+" file says whose it is", "it is this project's"), err
+	case strings.TrimSpace(s.Project):
+		return Entry{}, err
+	default:
+		return foreign(fmt.Sprintf("it belongs to project %.100q", owner), "this project was renamed"), err
+	}
 }
 
 func inspectFile(path string, buffer []byte) (Entry, error) {

@@ -16,6 +16,9 @@ import (
 // Format is the version of the KB format, kept in PRAGMA user_version.
 const Format = 1
 
+// maxFormat is past any real version. A number above it is damage to the header.
+const maxFormat = 1<<24 - 1
+
 // A KB vouches for itself with a seal: the digest of its content, then a checksum
 // of all its other bytes, both in hex. The seal is the only row of the first
 // table, which SQLite puts at the very end of the second page. So a plan finds
@@ -78,7 +81,7 @@ func inspect(file io.Reader, buffer []byte) (Entry, error) {
 		entry.Reason = "its file is empty"
 	case !bytes.HasPrefix(head, []byte(sqliteMagic)):
 		entry.Reason = "its file is damaged: it is not a SQLite database"
-	case format > Format:
+	case format > Format && format <= maxFormat:
 		entry.Condition = Foreign
 		entry.Reason = fmt.Sprintf("it has format %d, newer than the %d of this datus", format, Format)
 		entry.Remedy = "Upgrade datus, or delete the folder to have it built again."

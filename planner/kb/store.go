@@ -8,7 +8,11 @@
 //	<dir>/sub_agents/<name>/kb.sqlite  never changed once it is there, only replaced
 package kb
 
-import "path/filepath"
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+)
 
 const (
 	subagentsFolder = "sub_agents"
@@ -19,6 +23,10 @@ const (
 
 // journals names the files that SQLite would apply on top of a KB.
 func journals() []string { return []string{kbFile + "-wal", kbFile + "-shm", kbFile + "-journal"} }
+
+func notOurs(file fs.DirEntry) bool {
+	return !slices.Contains(append(journals(), kbFile, ownerFile), file.Name())
+}
 
 // Store is a KB folder, as one project sees it.
 type Store struct {

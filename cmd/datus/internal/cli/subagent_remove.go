@@ -8,6 +8,7 @@ import (
 
 	"github.com/datus/datus/compiler/config"
 	"github.com/datus/datus/planner"
+	"github.com/datus/datus/planner/kb"
 	"github.com/datus/datus/planner/render"
 	"github.com/datus/datus/schema"
 )
@@ -56,9 +57,24 @@ func removeSubagent(ctx context.Context, s *session, name string, approval appro
 	if err != nil {
 		return err
 	}
+	if err := s.report(leftAlone(ctx, run.Store, subagent.Name)); err != nil {
+		return err
+	}
 	text := "Removed subagent " + subagent.Name + ".\n"
 	if template := subagent.PromptTemplate.Text; template != "" {
 		text += "Its template " + render.Line(template) + " was left in place.\n"
 	}
 	return s.print(text)
+}
+
+// leftAlone warns of a folder of that name that was not the project's to delete.
+func leftAlone(ctx context.Context, store *kb.Store, name string) schema.Diagnostics {
+	stored, err := store.Scan(ctx)
+	for _, entry := range stored {
+		if entry.Condition == kb.Foreign && strings.EqualFold(entry.Name, name) {
+			return schema.Diagnostics{schema.Warningf(schema.CodeKB, schema.Position{},
+				"the folder sub_agents/%s stays, and can still be served: %s", entry.Name, entry.Reason).WithDetail("If it is not needed, delete it.")}
+		}
+	}
+	return schema.Diagnose(err)
 }
