@@ -27,6 +27,12 @@ func (s nameSet) has(name string) bool {
 
 func (s nameSet) hasAny(names []string) bool { return slices.ContainsFunc(names, s.has) }
 
+// hasParentOf reports whether a column is a field of one in the set.
+func (s nameSet) hasParentOf(column string) bool {
+	dot := strings.LastIndexByte(column, '.')
+	return dot >= 0 && s.has(column[:dot])
+}
+
 // hide resolves the subagent's hide_columns. No fault in them is tolerated.
 func (b *Build) hide() {
 	b.hidden = &hiddenColumns{tables: b.tables.Section, own: map[*schema.Record]nameSet{}}
@@ -54,7 +60,7 @@ func (b *Build) hide() {
 }
 
 // ownColumns lists the columns that a rule hides in the table or in one that it
-// inherits from, and those that are computed from them.
+// inherits from, and those that are their fields or are computed from them.
 func (h *hiddenColumns) ownColumns(table *schema.Record) nameSet {
 	hidden, known := h.own[table]
 	if known || len(h.rules) == 0 {
@@ -65,19 +71,15 @@ func (h *hiddenColumns) ownColumns(table *schema.Record) nameSet {
 		named := func(table *schema.Record) bool {
 			return schema.Pattern{Segments: r.Segments[:last]}.Matches(table.Path, schema.AlignRight)
 		}
-		if !named(table) && !slices.ContainsFunc(h.tables.Parents(table), named) {
-			continue
-		}
-		for i := range table.Table.Columns {
-			if name := table.Table.Columns[i].Name; r.Segments[last].Matches(name) {
-				hidden = append(hidden, name)
-			}
+		if named(table) || slices.ContainsFunc(h.tables.Parents(table), named) {
+			hidden = append(hidden, table.Table.ColumnsMatching(r.Segments[last])...)
 		}
 	}
 	for count := 0; count < len(hidden); {
 		count = len(hidden)
 		for _, column := range table.Table.Columns {
-			if (h.names(column.Generated, hidden) || h.names(column.Default, hidden)) && !hidden.has(column.Name) {
+			follows := h.names(column.Generated, hidden) || h.names(column.Default, hidden) || hidden.hasParentOf(column.Name)
+			if follows && !hidden.has(column.Name) {
 				hidden = append(hidden, column.Name)
 			}
 		}
@@ -172,6 +174,7 @@ func (h *hiddenColumns) redact(record *schema.Record, sampled bool) *schema.Reco
 		table := *record.Table
 		table.Unsampled = unsampled
 		table.Columns = slices.DeleteFunc(slices.Clone(table.Columns), func(column schema.Column) bool { return hidden.has(column.Name) })
+		hideFieldsInTypes(record.Table, table.Columns, hidden)
 		table.Unique = slices.DeleteFunc(slices.Clone(table.Unique), hidden.hasAny)
 		table.ForeignKeys = slices.Clone(table.ForeignKeys)
 		for _, i := range slices.Backward(droppedKeys) {
@@ -185,6 +188,17 @@ func (h *hiddenColumns) redact(record *schema.Record, sampled bool) *schema.Reco
 		}
 		return schema.NewTableRecord(record.Path, &table, record.Reads, record.Origin)
 	})
+}
+
+// hideFieldsInTypes cuts STRUCT<...> to STRUCT in each column that a hidden one is nested in.
+func hideFieldsInTypes(whole *schema.Table, columns []schema.Column, hidden nameSet) {
+	for _, name := range hidden {
+		for parent := whole.Parent(name); parent != ""; parent = whole.Parent(parent) {
+			if i := slices.IndexFunc(columns, func(column schema.Column) bool { return column.Name == parent }); i >= 0 {
+				columns[i].Type, _, _ = strings.Cut(columns[i].Type, "<")
+			}
+		}
+	}
 }
 
 func (h *hiddenColumns) referencesHidden(key schema.ForeignKey) bool {

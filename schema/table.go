@@ -1,6 +1,9 @@
 package schema
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // TableType tells tables from views.
 type TableType string
@@ -42,6 +45,28 @@ type Column struct {
 	Default   string `json:"default,omitempty"`
 	Generated string `json:"generated,omitempty"`
 	Comment   string `json:"comment,omitempty"`
+}
+
+// Parent gives the column of which one is a field, or "". BigQuery lists the fields
+// of a STRUCT beside it, as "address.city".
+func (t *Table) Parent(column string) string {
+	dot := strings.LastIndexByte(column, '.')
+	if dot < 0 || !slices.ContainsFunc(t.Columns, func(other Column) bool { return other.Name == column[:dot] }) {
+		return ""
+	}
+	return column[:dot]
+}
+
+// ColumnsMatching lists the columns that a segment fits, a field also by its own name.
+func (t *Table) ColumnsMatching(segment Segment) []string {
+	var names []string
+	for i := range t.Columns {
+		name := t.Columns[i].Name
+		if dot := strings.LastIndexByte(name, '.'); segment.Matches(name) || dot >= 0 && segment.Matches(name[dot+1:]) && t.Parent(name) != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // ForeignKey ties columns to those of another table.

@@ -37,15 +37,21 @@ func (s *Section) Named(name schema.Path) []*schema.Record {
 }
 
 // Resolve returns the tables that a name in SQL may mean. There are several
-// when only the session's search path would tell them apart.
+// when only the session's search path would tell them apart. A dbt model's name
+// means that model, as in ref(), and not the source that it is named after.
 func (s *Section) Resolve(name schema.Path) []*schema.Record {
-	var tables []*schema.Record
+	var tables, aliased []*schema.Record
 	for _, table := range s.Named(name) {
 		isAlias := func(alias schema.Path) bool { return slices.EqualFunc(alias, name, strings.EqualFold) }
 		byOwnName := strings.HasSuffix(name.Name(), "*") || strings.EqualFold(name.Name(), table.Path.Name())
-		if byOwnName && s.qualifies(name, table.Path) || slices.ContainsFunc(table.Table.Aliases, isAlias) {
+		if slices.ContainsFunc(table.Table.Aliases, isAlias) {
+			tables, aliased = append(tables, table), append(aliased, table)
+		} else if byOwnName && s.qualifies(name, table.Path) {
 			tables = append(tables, table)
 		}
+	}
+	if len(name) == 1 && aliased != nil {
+		return aliased
 	}
 	return tables
 }
@@ -134,9 +140,7 @@ func (s *Section) TablesOf(pattern schema.Pattern) []*schema.Record {
 func (s *Section) HasColumn(pattern schema.Pattern) bool {
 	return s.columns.get(pattern.String(), func() bool {
 		name := pattern.Segments[len(pattern.Segments)-1]
-		return slices.ContainsFunc(s.TablesOf(pattern), func(table *schema.Record) bool {
-			return slices.ContainsFunc(table.Table.Columns, func(column schema.Column) bool { return name.Matches(column.Name) })
-		})
+		return slices.ContainsFunc(s.TablesOf(pattern), func(table *schema.Record) bool { return len(table.Table.ColumnsMatching(name)) > 0 })
 	})
 }
 
