@@ -37,6 +37,7 @@ func (f field) scope(patterns []schema.Declared, tolerance Tolerance) (*selectio
 		r, matches, fault := f.resolve(declared)
 		if fault == nil {
 			selected.add(r, matches)
+			findings = append(findings, f.namesakesLeftOut(r, matches)...)
 			continue
 		}
 		// Wherever its "!" stands, it may have been meant to keep something out.
@@ -69,6 +70,19 @@ func (f field) resolve(declared schema.Declared) (*rule, []*schema.Record, *Find
 		return r, nil, new(f.missing(r, noun(f.component.Kind()), f.Nearest))
 	}
 	return r, matches, f.ambiguous(r, matches)
+}
+
+// namesakesLeftOut warns of an inclusion whose query would be another, were the file in another order.
+func (f field) namesakesLeftOut(r *rule, matches []*schema.Record) []Finding {
+	var findings []Finding
+	for _, namesake := range f.WithNamesakes(r.Pattern, nil) {
+		if !r.Exclude && schema.FindRecord(matches, namesake.Key()) == nil {
+			findings = append(findings, Finding{Component: f.component, Diagnostic: schema.Warningf(schema.CodeAmbiguous, r.At,
+				"pattern %q picks the first of several queries with one title", r.Text).
+				WithDetail("Another is at " + namesake.Origin.String() + ". Give each a `-- name:`, so that their order does not matter.")})
+		}
+	}
+	return findings
 }
 
 // withoutTwins drops each match that fits a literal segment only by ignoring

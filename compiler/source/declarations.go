@@ -3,6 +3,9 @@ package source
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"path"
+	"regexp"
 
 	"github.com/datus/datus/schema"
 )
@@ -40,4 +43,26 @@ func Declarations(tree Tree) ([]File, schema.Diagnostics) {
 		diagnostics = append(diagnostics, schema.Diagnose(err)...)
 	}
 	return files, diagnostics
+}
+
+// Strays warns of declarations in a folder beside SubagentFolder, such as policies/,
+// which look as if they were in force. A folder that is a project of its own has none.
+func Strays(dir Disk) schema.Diagnostics {
+	names, _ := fs.Glob(os.DirFS(string(dir)), "*/*.cue") // The pattern is valid.
+	var warnings schema.Diagnostics
+	for _, name := range names {
+		folder := path.Dir(name)
+		if folder == SubagentFolder || Scratch(folder) || Scratch(path.Base(name)) || IsProject(Disk(dir.Path(folder))) {
+			continue
+		}
+		entry, err := Lookup(dir, name)
+		if err != nil {
+			continue
+		}
+		if file, _ := Read(dir, entry); regexp.MustCompile(`(?m)^\s*package\s+datus\b`).MatchString(file.Text) {
+			warnings = append(warnings, schema.Warningf(schema.CodeSkipped, schema.Position{File: name}, "this file is not read, so nothing in it is in force").
+				WithDetail("Move it beside "+ProjectFile+" or below "+SubagentFolder+"/, or take out its package line."))
+		}
+	}
+	return warnings
 }

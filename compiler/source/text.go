@@ -43,7 +43,7 @@ func Decode(name string, data []byte) (File, error) {
 		return file, nil
 	}
 	problem := schema.Errorf(schema.CodeSource, file.At(strings.IndexAny(file.Text, "\x00\uFFFD")), "the file is not UTF-8 text").
-		WithDetail("Save it as UTF-8, or as UTF-16 with a byte order mark.")
+		WithDetail(`Save it as UTF-8 (in Excel, "CSV UTF-8"), or as UTF-16 with a byte order mark.`)
 	problem.Sensitive = true
 	return File{}, problem
 }

@@ -63,7 +63,7 @@ func (w *Workspace) Load(ctx context.Context) (*Run, schema.Diagnostics) {
 		Files:    files,
 		Store:    kb.NewStore(w.Dir.Path(cmp.Or(w.KBDir, project.KBDir)), project.Name),
 		tags:     w.Tags,
-	}, slices.Clone(w.last.diagnostics)
+	}, slices.Concat(w.last.diagnostics, source.Strays(w.Dir))
 }
 
 // StoreForReading finds the KBs for a command that needs nothing else. It looks
