@@ -61,6 +61,13 @@ func (r *Result) Desired() []schema.Desired {
 	return desired
 }
 
+// concernsNobody reports whether a diagnostic is about a record that no build holds.
+func (r *Result) concernsNobody(diagnostic schema.Diagnostic) bool {
+	return diagnostic.About != schema.Key{} && !slices.ContainsFunc(r.Builds, func(build *Build) bool {
+		return schema.FindRecord(build.Desired.Records, diagnostic.About) != nil
+	})
+}
+
 // compilation is the state that the subagents of one Compile share.
 type compilation struct {
 	*Compiler
@@ -101,6 +108,7 @@ func (c *Compiler) Compile(ctx context.Context, options Options) *Result {
 	}
 	_ = group.Wait() // A build keeps its faults as findings.
 	run.writePrompts(ctx, result.Builds)
+	result.Diagnostics = slices.DeleteFunc(result.Diagnostics, result.concernsNobody)
 
 	var suggester suggester
 	result.Diagnostics = append(result.Diagnostics, suggester.complete(findings)...)

@@ -19,10 +19,11 @@ type doubt struct {
 
 // crossCheck compares what the build's records read with the tables that it holds.
 func (b *Build) crossCheck() {
-	// Against tables that are unread, or not resolved in full, every read would be a false alarm.
-	if b.selections[schema.Metadata] == nil || !b.tables.declared() || !b.tables.known || len(b.Errors(schema.Metadata)) > 0 {
+	// Against tables that are unread, every read would be a false alarm.
+	if b.selections[schema.Metadata] == nil || !b.tables.declared() || !b.tables.known {
 		return
 	}
+	resolved := len(b.Errors(schema.Metadata)) == 0
 	for selected, record := range b.held {
 		var outside, unknown []string
 		for _, name := range record.Reads {
@@ -34,7 +35,9 @@ func (b *Build) crossCheck() {
 				unknown = append(unknown, name.String())
 			}
 		}
-		b.doubt(schema.CodeReadsOutsideScope, record, outside)
+		if resolved { // Else a faulty pattern may be meant to bring those tables in.
+			b.doubt(schema.CodeReadsOutsideScope, record, outside)
+		}
 		b.doubt(schema.CodeUnknownTable, record, unknown)
 		b.doubt(schema.CodeHiddenColumn, record, b.hiddenColumnsNamed(record))
 	}

@@ -70,6 +70,8 @@ type Diagnostic struct {
 	Summary  string   `json:"summary"`
 	Detail   string   `json:"detail"`
 	Position
+	// About names the record, if the diagnostic concerns only those who hold it.
+	About Key `json:"-"`
 	// Sensitive keeps the source line from being shown: it may hold a password
 	// or a row of data.
 	Sensitive bool `json:"-"`

@@ -169,7 +169,8 @@ func (a *assembly) requireColumns() error {
 // that one forgotten view neither stops every plan nor vanishes from them.
 func (a *assembly) warnUnusable(table *relation, cause string) {
 	table.Opaque = true
-	a.warnings = append(a.warnings,
-		schema.Warningf(schema.CodeSkipped, table.origin, "the columns of %s %s cannot be read: %s", table.Type, table.path, cause).
-			WithDetail(fmt.Sprintf("It is listed without columns and never sampled. Mend or drop the %s.", table.Type)))
+	warning := schema.Warningf(schema.CodeSkipped, table.origin, "the columns of %s %s cannot be read: %s", table.Type, table.path, cause).
+		WithDetail(fmt.Sprintf("It is listed without columns and never sampled. Mend the %s, or leave it out of the scope.", table.Type))
+	warning.About = schema.Key{Kind: schema.KindTable, Path: table.path.String()}
+	a.warnings = append(a.warnings, warning)
 }
