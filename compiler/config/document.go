@@ -9,6 +9,7 @@ import (
 	"cuelang.org/go/cue/format"
 	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/parser"
+	"cuelang.org/go/cue/token"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/datus/datus/compiler/source"
@@ -21,6 +22,8 @@ type document struct {
 	syntax *ast.File
 	// bounds holds what to say when a constraint that boundGrowth added is broken, by its offset.
 	bounds map[int]schema.Diagnostic
+	// hasOptional is set by check if a field is marked with "?".
+	hasOptional bool
 }
 
 // Format returns the file's text in CUE's standard layout.
@@ -85,6 +88,8 @@ func (d *document) check() (problems schema.Diagnostics) {
 	}
 	ast.Walk(d.syntax, func(n ast.Node) bool {
 		switch n := n.(type) {
+		case *ast.Field:
+			d.hasOptional = d.hasOptional || n.Constraint == token.OPTION
 		case *ast.Package:
 			if n.Name.Name != packageName {
 				refuse(position(n.Name.Pos()), `Write "package datus", or move the file out of the project.`, "the file is in package %s, not datus", n.Name.Name)

@@ -86,6 +86,26 @@ subagents: a: {
 	assert.Equal(t, `a="\(_env)"`, subagent.Description)
 }
 
+func TestOptionalFieldsMayConstrain(t *testing.T) {
+	loaded := load(t, project(`#Base: {
+	description: "A"
+	model?: "big"
+	max_turns?: int & <10
+	prompt_language?: *"en" | "de"
+	mcp?: []
+	rules?: [string, ...string]
+	tools?: [..."db_tools"]
+}
+subagents: [string]: scoped_context?: {hide_columns: ["*.ssn"], sample_rows?: 0}
+subagents: a: #Base
+subagents: b: {description: "B", model?: "a" | "b", rules?: [...string], mcp?: _|_, scoped_context: sample_rows?: 0}
+subagents: c: {description: "C", rules?: ["r"], rules: _}
+policies?: [string]: allow?: [...string]`))
+	assert.Empty(t, loaded.Subagent("a").Model)
+	assert.Equal(t, []string{"*.ssn"}, schema.Texts(loaded.Subagent("b").Scope.HideColumns))
+	assert.Equal(t, []string{"r"}, loaded.Subagent("c").Rules)
+}
+
 func TestModestRepetitionWorks(t *testing.T) {
 	subagent := load(t, project("", "a.cue", `import ("list", "strings")
 _count: *2 | int

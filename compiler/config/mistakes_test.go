@@ -58,6 +58,17 @@ func TestOneMistakeGivesOneMessageAtItsPlace(t *testing.T) {
 		{"_all: {}\nfor name in _all.§names {subagents: (name): {}}", "there is no field names to refer to", ""},
 		{a + "_on: §bool\nsubagents: a: scoped_context: {if _on {hide_columns: [\"x\"]}}", "scoped_context depends on a field that has no value", ""},
 
+		{a + `subagents: a: scoped_context: {tables: ["*"], §hide_columns?: ["email"]}`, "hide_columns is marked optional, so its value is ignored", `Drop the "?"`},
+		{`#B: {description: "A", scoped_context: §hide_columns?: *["email"] | [...string]}` + fifty, "hide_columns is marked optional, so its value is ignored", ""},
+		{a + "#B: {rules?: [...string], ...}\nsubagents: a: #B & {§rules?: _r}\n_r: [\"r\"]", "rules is marked optional, so its value is ignored", ""},
+		{a + "#B: {model?: string, ...}\nsubagents: a: #B & {§model?: \"big\"}", "model is marked optional, so its value is ignored", ""},
+		{a + `subagents: a: §max_turns?: 5`, "max_turns is marked optional, so its value is ignored", ""},
+		{a + `subagents: a: §scoped_context?: tables: ["t"]`, "scoped_context is marked optional, so its value is ignored", ""},
+		{`subagents: a: §description?: "A"`, "description is marked optional, so its value is ignored", ""},
+		{`§policies?: p: tables: ["t"]`, "policies is marked optional, so its value is ignored", ""},
+		{`policies: p: §tables?: ["t"]`, "tables is marked optional, so its value is ignored", ""},
+		{"_all: §p?: tables: [\"t\"]\npolicies: _all", "p is marked optional, so its value is ignored", ""},
+
 		{`subagents: §"a b": description: "A"`, `"a b" is not a valid subagent name`, ""},
 		{`subagents: {A: description: "A", §a: description: "A"}`, `subagents "a" and "A" differ only in case`, ""},
 		{`subagents: a: description: §" "`, "the description is empty", ""},

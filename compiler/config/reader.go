@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/token"
 
 	"github.com/datus/datus/schema"
 )
@@ -19,6 +20,9 @@ type reader struct {
 	anyString cue.Value
 	// explained holds the paths of the fields whose errors are reported.
 	explained map[string]bool
+	// hasOptional is set if any file has an optional field, and shared remembers the answers of isShared.
+	hasOptional bool
+	shared      map[token.Pos]bool
 	*findings
 }
 
@@ -46,10 +50,11 @@ func (p place) String() string {
 func newReader(context *cue.Context, documents []*document, named map[member]schema.Position, unset []*tag, found *findings) *reader {
 	r := &reader{
 		documents: map[string]*document{}, named: named, unsetTags: unset, findings: found,
-		anyString: context.CompileString("string"), explained: map[string]bool{},
+		anyString: context.CompileString("string"), explained: map[string]bool{}, shared: map[token.Pos]bool{},
 	}
 	for _, document := range documents {
 		r.documents[document.Name] = document
+		r.hasOptional = r.hasOptional || document.hasOptional
 	}
 	return r
 }
@@ -130,6 +135,9 @@ func (r *reader) readStruct(value cue.Value, want *shape, where place) *node {
 	if err := value.Err(); err != nil {
 		// An error that the fields have not explained is the struct's own.
 		n.broken = r.explain(err, where, nil) || n.broken || len(n.fields) == 0
+	}
+	if r.hasOptional {
+		r.checkOptional(value, n, where)
 	}
 	for name, field := range want.fields {
 		if field.required && n.lacks(name) {
