@@ -117,12 +117,13 @@ func (w entryWriter) entry(ctx context.Context) field {
 		w.refuse("Such a node may bring tools of its own, and Datus takes an empty scope to mean everything. Remove node_class from its entry.",
 			"its scope has no %s, and its node_class is %q", fieldNames(empty), class)
 	}
+	w.noteUnknownTools(class == configurable)
 	tools := w.tools(empty, class == configurable)
 	fields := []field{
 		textField("system_prompt", key),
 		textField("agent_description", config.Description),
 		{key: "tools", node: textNode(strings.Join(tools, ", "))},
-		{key: "mcp", node: textNode(strings.Join(config.MCP, ", "))},
+		w.servers(),
 		listField("rules", config.Rules),
 		textField("prompt_version", config.PromptVersion),
 		textField("prompt_language", config.PromptLanguage),
@@ -161,27 +162,6 @@ func (w entryWriter) noteUncarried() {
 	if w.subagent.Scope.SampleRows > 0 {
 		w.warn("Datus takes its own samples of the tables in scope.", "is exported without sample_rows")
 	}
-}
-
-// selectedServers keeps the items of a configurable entry's mcp that are still
-// declared. Each picks tools of its server, which a project cannot do.
-func (w entryWriter) selectedServers() field {
-	servers, missing := listField("mcp", nil), slices.Clone(w.kb.Config.MCP)
-	for _, item := range w.old.get("mcp").items() {
-		name := item
-		if item.isMapping() {
-			name = item.get("connection_ref")
-		}
-		if slices.Contains(w.kb.Config.MCP, name.text()) {
-			servers.node.Content = append(servers.node.Content, item.expanded())
-			missing = slices.DeleteFunc(missing, func(server string) bool { return server == name.text() })
-		}
-	}
-	if len(missing) > 0 {
-		w.warn("A configurable entry lists the tools that it takes from a server. Add them to its mcp by hand; they will be kept.",
-			"is exported without the MCP server %s", schema.Listed(missing))
-	}
-	return servers
 }
 
 func fieldNames(components []schema.Component) string {

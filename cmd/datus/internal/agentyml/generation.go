@@ -20,6 +20,9 @@ const (
 	Datus2026 Generation = "2026"
 )
 
+// Generations lists them, the oldest first.
+func Generations() []Generation { return []Generation{Datus02, Datus2026} }
+
 // configurable is the node_class of 2026 whose entries have a shape of their own.
 const configurable = "configurable"
 
@@ -30,7 +33,7 @@ func (g *Generation) Type() string { return "0.2|2026" }
 
 // Set reads a generation's name.
 func (g *Generation) Set(name string) error {
-	if Generation(name) != Datus02 && Generation(name) != Datus2026 {
+	if !slices.Contains(Generations(), Generation(name)) {
 		return fmt.Errorf("the generations of Datus are %s and %s", Datus02, Datus2026)
 	}
 	*g = Generation(name)

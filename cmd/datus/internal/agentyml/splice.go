@@ -22,6 +22,8 @@ var (
 // Lines count from 0.
 type splicer struct {
 	lines []string
+	// comments has one for each line, once a line has been removed.
+	comments []string
 	// newline ends the new lines. It is the first that the file has.
 	newline string
 	// before holds the text to put in before a line, or after the last.
@@ -38,15 +40,21 @@ type insertion struct {
 }
 
 func newSplicer(text string) *splicer {
-	s := &splicer{newline: cmp.Or(newline.FindString(text), "\n"), before: map[int][]insertion{}, removed: map[int]bool{}}
+	return &splicer{
+		lines: splitLines(text), newline: cmp.Or(newline.FindString(text), "\n"),
+		before: map[int][]insertion{}, removed: map[int]bool{},
+	}
+}
+
+func splitLines(text string) (lines []string) {
 	start := 0
 	for _, match := range lineEnd.FindAllStringIndex(text, -1) {
-		s.lines, start = append(s.lines, text[start:match[1]]), match[1]
+		lines, start = append(lines, text[start:match[1]]), match[1]
 	}
 	if start < len(text) {
-		s.lines = append(s.lines, text[start:])
+		lines = append(lines, text[start:])
 	}
-	return s
+	return lines
 }
 
 // String gives the new text.
@@ -86,10 +94,10 @@ func (s *splicer) insert(line int, text string) {
 	s.inserted++
 }
 
-func (s *splicer) write(line int, key string, node *yaml.Node, indent int) {
+func (s *splicer) encode(key string, node *yaml.Node, indent int) string {
 	text, err := encode(key, node, indent)
 	s.err = errors.Join(s.err, err)
-	s.insert(line, text)
+	return text
 }
 
 // block is a key with the lines that it and its value take.
@@ -148,13 +156,35 @@ func (t tail) endsBefore(line string) bool {
 	return text == "" || line[0] == text[0] && (text == "..." || text == "---")
 }
 
-func (s *splicer) remove(b block) {
+// rewrite puts text, which may be empty, in place of a block's lines. Those of
+// their comments that the text lacks go above it, each on a line of its own.
+func (s *splicer) rewrite(b block, text string) {
+	carried, err := findComments(splitLines(text))
+	if err == nil && s.comments == nil {
+		s.comments, err = findComments(s.lines)
+	}
+	if err != nil {
+		s.err = err
+		return
+	}
 	for line := b.start; line < b.end; line++ {
 		s.removed[line] = true
+		comment := s.comments[line]
+		if comment == "" {
+			continue
+		}
+		if i := slices.Index(carried, comment); i >= 0 {
+			carried[i] = ""
+		} else {
+			s.insert(b.start, strings.Repeat(" ", b.indent())+comment+"\n")
+		}
 	}
+	s.insert(b.start, text)
 }
 
-// replace writes a key's value anew, with the comments on what stays the same.
+func (s *splicer) remove(b block) { s.rewrite(b, "") }
+
+// replace writes a key's value anew. The comments on what stays the same stay beside it.
 func (s *splicer) replace(b block, node *yaml.Node) {
 	commented := *node
 	if node.Kind == yaml.ScalarNode && !b.aliased {
@@ -170,8 +200,7 @@ func (s *splicer) replace(b block, node *yaml.Node) {
 			}
 		}
 	}
-	s.remove(b)
-	s.write(b.start, b.name(), &commented, b.indent())
+	s.rewrite(b, s.encode(b.name(), &commented, b.indent()))
 }
 
 // update brings a key that is written in the file to what the field wants. A value
@@ -194,7 +223,7 @@ func (s *splicer) updateFields(parent block, fields []field) {
 		if inner, written := blocks[want.key]; written {
 			s.update(inner, want)
 		} else if node := want.over(parent.get(want.key)); node != nil {
-			s.write(parent.end, want.key, node, parent.innerIndent())
+			s.insert(parent.end, s.encode(want.key, node, parent.innerIndent()))
 		}
 	}
 }

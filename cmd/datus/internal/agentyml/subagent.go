@@ -124,16 +124,12 @@ func (r entryReader) tools() []string {
 		return []string{"db_tools.*", "semantic_tools.*", "context_search_tools.*"}
 	}
 	var tools []string
-	known := schema.ToolNames()
 	for _, token := range field.tokens() {
-		i := slices.IndexFunc(known, func(name string) bool {
-			return name == token || r.configurable() && token != anyName && strings.HasSuffix(name, "."+token)
-		})
-		if i < 0 {
+		if name := declarable(token, r.configurable()); name != "" {
+			tools = append(tools, name)
+		} else {
 			r.lose(field, r.path("tools"), "The tool %q is not known here.", token)
-			continue
 		}
-		tools = append(tools, known[i])
 	}
 	return distinct(tools)
 }
@@ -142,23 +138,19 @@ func (r entryReader) tools() []string {
 func (r entryReader) servers() []string {
 	var servers []string
 	for _, item := range r.entry.get("mcp").items() {
-		names, selects := item, false
-		if item.isMapping() {
-			names, selects = item.get("connection_ref"), item.get("tools").set()
-			if !names.set() {
-				r.lose(item, r.path("mcp"), "A server without a connection_ref is left out.")
-			}
+		if item.isMapping() && !item.get("connection_ref").set() {
+			r.lose(item, r.path("mcp"), "A server without a connection_ref is left out.")
+			continue
 		}
-		for _, token := range names.tokens() {
-			server, tool, _ := strings.Cut(token, ".")
-			if !plainName.MatchString(server) {
+		for _, granted := range grants(item) {
+			if !plainName.MatchString(granted.server) {
 				r.lose(item, r.path("mcp"), "An item that is not the name of a server is left out.")
 				continue
 			}
-			if selects || tool != "" && tool != anyName {
-				r.todo(item, r.path("mcp"), "Limit the tools of %s in the server's own tool filter. A name here stands for all its tools, and the file picks some.", server)
+			if granted.partial {
+				r.todo(item, r.path("mcp"), "Limit the tools of %s in the server's own tool filter. A name here stands for all its tools, and the file picks some.", granted.server)
 			}
-			servers = append(servers, server)
+			servers = append(servers, granted.server)
 		}
 	}
 	return distinct(servers)

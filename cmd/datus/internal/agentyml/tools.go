@@ -1,6 +1,7 @@
 package agentyml
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/datus/datus/schema"
@@ -33,6 +34,26 @@ func (g Generation) tool(name string) string {
 		return ""
 	}
 	return name
+}
+
+// declarable gives a project's name for a tool in a file, or "" if it has none.
+// A configurable entry may leave the group out.
+func declarable(token string, inConfigurable bool) string {
+	for _, name := range schema.ToolNames() {
+		if name == token || inConfigurable && token != anyName && strings.HasSuffix(name, "."+token) {
+			return name
+		}
+	}
+	return ""
+}
+
+// noteUnknownTools names the tools that the entry in the file loses, though nobody could have declared them.
+func (w entryWriter) noteUnknownTools(inConfigurable bool) {
+	unknown := slices.DeleteFunc(w.old.get("tools").tokens(), func(token string) bool { return declarable(token, inConfigurable) != "" })
+	if len(unknown) > 0 {
+		w.warn("A project cannot declare them, and its entries get only what it declares. To keep them, leave the subagent out with --target.",
+			"loses tools that its entry in %s has: %s", w.into.name, strings.Join(unknown, ", "))
+	}
 }
 
 // exposing lists the tools through which Datus shows records of a component.

@@ -146,8 +146,7 @@ func (e *Exported) edit(document *Document, prune bool) (string, []Change, error
 		if !written {
 			section = block{start: agent.end}
 		}
-		ed.remove(section)
-		ed.insert(section.start, text)
+		ed.rewrite(section, text)
 		ed.record(Added, e.entries...)
 	}
 	if problems := slices.Concat(ed.problems, document.problems); len(problems) > 0 {
@@ -200,8 +199,8 @@ func (ed *editor) editEntries(section block, prune bool) {
 	}
 	// Datus cannot read a section that is there but null.
 	if left == 0 {
-		ed.removed[section.start] = true
-		ed.write(section.start, entriesKey, &yaml.Node{Kind: yaml.MappingNode}, section.indent())
+		section.end = section.start + 1
+		ed.replace(section, &yaml.Node{Kind: yaml.MappingNode})
 	}
 }
 

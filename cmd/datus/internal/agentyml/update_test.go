@@ -53,6 +53,20 @@ func TestUpdateKeepsTheRest(t *testing.T) {
 			edited("db_tools\n", "x # why\n      # hooks\n      hooks: [a]\n", "- One\n        - Two\n", "- Two # second\n        # - Old\n", "shop.orders\n", "shop\n        metrics: all\n        ext_knowledge: k\n"),
 			edited("db_tools\n", "db_tools # why\n      # hooks\n      hooks: [a]\n", "- Two\n", "- Two # second\n        # - Old\n", "shop.orders\n", "shop.orders\n        ext_knowledge: k\n"),
 		},
+		"comments in a list that becomes text": {
+			edited("tools: db_tools\n", "tools:  # few\n        # reading\n        - db_tools  # all\n", "tables: shop.orders\n", "tables: [\n  'a # b', # odd\n  shop.orders] # main\n"),
+			edited("tools: db", "# few\n      # reading\n      # all\n      tools: db", "tables: shop.orders", "# odd\n        tables: shop.orders # main"),
+		},
+		"comments on keys that go": {
+			edited() + "        metrics:   # none yet\n        sqls: \"\"   # later\n      model: | # big\n        a # b\n        # c\n",
+			edited() + "        # none yet\n        # later\n      # big\n",
+		},
+		"comments on items that go": {
+			edited("- Two\n", "# second\n        - Two # same\n        - Old # same\n"),
+			edited("rules:", "# same\n      rules:", "- Two\n", "# second\n        - Two # same\n"),
+		},
+		"comment on an empty section": {"agent:\n  agentic_nodes: {} # soon\n", "agent:\n  # soon\n  agentic_nodes:\n" + salesEntry},
+		"comment in a flow entry":     {head + "    sales: {tools: x, # why\n      model: y}\n", edited(salesMark, salesMark+"    # why\n")},
 		"keys added at two depths": {
 			edited("      mcp: \"\"\n", "", "        tables: shop.orders\n", ""),
 			edited("      mcp: \"\"\n", "") + "      mcp: \"\"\n",
@@ -83,6 +97,34 @@ func TestRemovingTheLastEntryLeavesAMapping(t *testing.T) {
 	f := newFolder(t)
 	f.write("datus.cue", "package datus\nproject: name: \"acme\"\n")
 	assert.Equal(t, "agent:\n  agentic_nodes: {}\n", f.update(head+gone))
+	assert.Equal(t, "agent:\n  # ours\n  agentic_nodes: {}\n    # why\n",
+		f.update("agent:\n  agentic_nodes: # ours\n"+gone+"      model: big # why\n"))
+}
+
+func TestUpdateKeepsAChoiceOfAServersTools(t *testing.T) {
+	const chosen = "mcp:\n        - connection_ref: files\n          tools:\n            - read\n"
+	for before, after := range map[string]string{
+		"mcp: files.read, gone.read, files.list\n":       "mcp: files.read, files.list, web\n",
+		"mcp: [web.get, files.*]\n":                      "mcp: files, web.get\n",
+		"mcp: files.read, files\n":                       "mcp: files, web\n",
+		chosen:                                           chosen + "        - web\n",
+		chosen + "      node_class: configurable\n":      chosen + "      node_class",
+		"mcp: web.get\n      node_class: configurable\n": "mcp:\n        - web.get\n      node_class",
+	} {
+		f := newFolder(t)
+		f.declare(salesScope + `, mcp: ["files", "web"]`)
+		assert.Contains(t, f.update(head+"    sales:\n      "+before), after)
+	}
+}
+
+func TestUpdateNamesTheToolsThatCannotBeDeclared(t *testing.T) {
+	f := newFolder(t)
+	f.declare(salesScope)
+	before := head + "    sales:\n      tools: db_tools.list_tables, bash_tools.*, filesystem_tools, sub_agent_tools\n"
+	_, diagnostics := f.export("", before)
+	assert.Contains(t, diagnostics.Error(), "loses tools that its entry in agent.yml has: bash_tools.*, sub_agent_tools")
+	_, diagnostics = f.export("", f.update(before))
+	assert.Empty(t, diagnostics)
 }
 
 func TestUnsafeUpdatesAreRefused(t *testing.T) {
