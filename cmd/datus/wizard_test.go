@@ -85,6 +85,24 @@ func TestWizardOpensFilledInAndChangesOnlyWhatWasTouched(t *testing.T) {
 	assert.Equal(t, strings.Replace(before, "about orders.", "about orders. And more.", 1), p.read("subagents/sales.cue"))
 }
 
+func TestWizardGoesOnOnlyWithPatternsThatCompile(t *testing.T) {
+	p := newProject(t, "testdata/shop")
+	terminal := p.onTerminal("subagent", "add", "draft")
+	skipPages(terminal, "Name")
+	answerPage(terminal, "Description", "Draft.")
+	skipPages(terminal, "Native tools", "MCP servers")
+	answerPage(terminal, "Tables", "shop.*, !custmers")
+	terminal.WaitFor(`"!custmers" matches no table`, "Enter next")
+	terminal.Send(termtest.Enter, "*, later")
+	terminal.WaitFor("▸ Tables", "┃ shop.*, !custmers*, later")
+	terminal.Send(termtest.Enter)
+	terminal.WaitFor("Enter again")
+	skipPages(terminal, "Tables", "Metrics", "Reference SQL", "Rules", "Prompt template")
+	require.Zero(t, approveOn(terminal), terminal.Screen())
+
+	assert.Contains(t, p.read("subagents/draft.cue"), `"!custmers*", "later"`)
+}
+
 func TestWizardSavesNothingUnlessApproved(t *testing.T) {
 	toTheEnd := func(terminal *termtest.Process, tables string) {
 		answerPage(terminal, "Tables", tables)

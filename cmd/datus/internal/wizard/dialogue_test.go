@@ -133,6 +133,13 @@ func TestEditingAListKeepsItsOtherItems(t *testing.T) {
 	assert.Equal(t, append(awkwardAnswers().Rules, "New."), answers.Rules)
 }
 
+func TestEditingADescriptionKeepsItsOtherLines(t *testing.T) {
+	const kept = "a\tb\na    b\n\tc\a\nEnd."
+	s := start(t, Options{Initial: Answers{Name: "sales", Description: kept}, Updating: true})
+	s.Send(" More.")
+	assert.Equal(t, kept+" More.", s.finish().Description)
+}
+
 func TestSearchToolBringsTheTreeTool(t *testing.T) {
 	s := startAt(t, "Native tools", Answers{}, shop())
 	toSearchMetrics := strings.Repeat(down, len(schema.ToolGroups()[0].Methods)+3)

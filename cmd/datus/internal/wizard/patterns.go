@@ -193,7 +193,7 @@ func (p *patterns) match(items []string, waiting mode, then func([]schema.Path, 
 		return false, nil
 	}
 	return p.ask(waiting, func(namespace string) reaction {
-		paths, found := p.source.catalog.Match(namespace, p.component, items)
+		paths, found := matchAllowingMissing(p.source.catalog, namespace, p.component, items)
 		return func() bool { return then(paths, found) }
 	})
 }
@@ -252,7 +252,8 @@ func syntaxProblems(items []string) []string {
 // mustBeMended tells a wrong pattern from one that may yet be right, once its
 // table is made or its database is back.
 func mustBeMended(found schema.Diagnostic) bool {
-	return found.Severity == schema.Error && (found.Code == schema.CodeInvalid || found.Code == schema.CodeAmbiguous)
+	return found.Severity == schema.Error &&
+		slices.Contains([]schema.Code{schema.CodeInvalid, schema.CodeAmbiguous, schema.CodeMissing}, found.Code)
 }
 
 // describe words the diagnostics, first those that must be mended.

@@ -57,7 +57,7 @@ func TestPreview(t *testing.T) {
 func TestWrongPatternsMustBeMended(t *testing.T) {
 	s := startAt(t, "Tables", Answers{}, shop())
 	for typed, problem := range map[string]string{
-		"a b": "space outside quotes", "shop.": "is unfinished", "orders": "is ambiguous",
+		"a b": "space outside quotes", "shop.": "is unfinished", "orders": "is ambiguous", "*, !nope": "!nope matches nothing",
 	} {
 		s.Send(termtest.CtrlU, typed, enter)
 		s.WaitFor(problem)

@@ -32,7 +32,7 @@ func (t *text) update(msg tea.Msg) (bool, tea.Cmd) {
 	}
 	*t.answer = t.initial
 	if t.touched() {
-		*t.answer = strings.TrimSpace(t.text())
+		*t.answer = strings.TrimSpace(restoreLines(t.text(), t.initial))
 	}
 	err := t.check(*t.answer)
 	if err == nil {
@@ -41,6 +41,22 @@ func (t *text) update(msg tea.Msg) (bool, tea.Cmd) {
 		t.problem = err.Error()
 	}
 	return enter && err == nil, nil
+}
+
+// restoreLines gives the lines that were left alone their exact spelling again,
+// since an editor cannot hold a tab or a control character.
+func restoreLines(edited, initial string) string {
+	originals := map[string][]string{}
+	for line := range strings.SplitSeq(initial, "\n") {
+		originals[printable(line)] = append(originals[printable(line)], line)
+	}
+	lines := strings.Split(edited, "\n")
+	for i, line := range lines {
+		if left := originals[line]; len(left) > 0 {
+			lines[i], originals[line] = left[0], left[1:]
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (t *text) view(width, height int) (string, *tea.Cursor) {
