@@ -43,15 +43,22 @@ func TestServeAnswersFromTheKBAlone(t *testing.T) {
 			{"get_table_ddl", `{"table_name": "orders", "database": "shop"}`, `\"ordered_at\" DATE NOT NULL,\n`},
 			{"search_table", `{"query_text": "orders", "top_n": 1}`, `{"next_offset":1,"tables":[{"definition":"CREATE TABLE \"shop\".\"orders\"`},
 			{"search_metrics", `{"query_text": "revenue", "subject_path": ["Sales"]}`, "ordered_at (time, day)"},
-			{"search_metrics", `{"query_text": "", "read": {"kind": "semantic_model", "path": "order_facts"}}`, "ordered_at (time, day)"},
+			{"search_metrics", `{"read": {"kind": "semantic_model", "path": "order_facts"}}`, "ordered_at (time, day)"},
 			{"search_reference_sql", `{"query_text": "best products", "subject_path": null}`, "SUM(quantity)"},
 			{"get_reference_sql", `{"subject_path": ["sales"], "name": "monthly"}`, "strftime"},
+			{"list_tables", `{"schema_name": "main"}`, "shop.orders"},
+			{"list_tables", `{"database": "hr", "schema_name": "main"}`, `"total":0`},
+			{"search_table", `{"query_text": "orders", "schema_name": "MAIN"}`, "shop.orders"},
+			{"describe_table", `{"table_name": "orders", "schema_name": "main"}`, "ordered_at"},
+			{"get_table_ddl", `{"table_name": "orders", "database": "shop", "schema_name": "main"}`, "ordered_at"},
 		} {
 			assert.Contains(t, a.call(test.tool, test.arguments), test.want)
 		}
 		assert.Contains(t, a.refusal("list_tables", `{"offset": -1}`), "offset")
 		assert.Contains(t, a.call("list_tables", `{"schema_name": null}`), "shop.orders")
 		assert.Contains(t, a.refusal("describe_table", `{"table_name": null}`), "table_name")
+		assert.Contains(t, a.refusal("search_metrics", `{}`), "give query_text")
+		assert.Contains(t, a.refusal("search_reference_sql", `{}`), "query_text")
 		assert.Contains(t, a.refusal("read_query", `{"sql": "SELECT 1"}`), "unknown tool")
 	})
 }

@@ -105,7 +105,9 @@ func (v *version) excerptOf(record *schema.Record) entry {
 
 type searchMetricsInput struct {
 	subjectQuestion
-	Read *schema.Key `json:"read,omitempty" jsonschema:"give just this metric or semantic_model, at length; query_text may then be empty"`
+	// QueryText hides the question's, which the tool's schema would require.
+	QueryText *string     `json:"query_text,omitempty" jsonschema:"a question or keywords, in plain words; required unless read is given"`
+	Read      *schema.Key `json:"read,omitempty" jsonschema:"give just this metric or semantic_model, at length, in place of a search"`
 	textPaging
 }
 
@@ -119,6 +121,10 @@ func (v *version) searchMetrics(ctx context.Context, input searchMetricsInput) (
 	if input.Read != nil {
 		return v.readMetric(*input.Read, input.textPaging)
 	}
+	if input.QueryText == nil {
+		return hits, errors.New("give query_text to search, or read for one metric or semantic_model")
+	}
+	input.question.QueryText = *input.QueryText
 	hits.Metrics, hits.continuation, err = search(ctx, v, input.question, schema.KindMetric, input.subject(), v.excerptOf)
 	var models []*schema.Record
 	for _, metric := range hits.Metrics {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/datus/datus/schema"
 )
@@ -28,7 +29,11 @@ type inSchema struct {
 
 // subjectOf gives the start of the paths of the tables in a place. Where there are
 // no schemas, "schema" is another word for the database, as it is in MySQL.
+// SQLite calls the schema of every file "main", so that narrows nothing.
 func (v *version) subjectOf(place inSchema) schema.Path {
+	if v.Config.Dialect == schema.DialectSQLite && strings.EqualFold(place.SchemaName, "main") {
+		place.SchemaName = ""
+	}
 	database := cmp.Or(place.Database, place.Catalog)
 	switch {
 	case place.SchemaName == "" && database == "":
