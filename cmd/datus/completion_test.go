@@ -23,10 +23,20 @@ subagents: "only_\(_env)": description: "One."
 
 func TestCompletionCandidates(t *testing.T) {
 	p := completionProject(t)
+	p.run("-C", "other place", "apply", "--auto-approve", "--kb", "../built")
 	for line, want := range map[string]string{
 		"subagent ":                                 "add list update remove bootstrap",
 		".subagent update ":                         "people sales",
 		"subagent add ":                             "",
+		"show ":                                     "people sales",
+		"--kb built show ":                          "only_dev",
+		"serve --kb built ":                         "only_dev",
+		"search --kb=built ":                        "only_dev",
+		"show --kb nowhere ":                        "",
+		"subagent remove --kb built ":               "people sales",
+		"search sales --kind ":                      "table metric semantic_model reference_sql",
+		"export --for ":                             "0.2 2026",
+		"import --from=2":                           "--from=2026",
 		"show sales ":                               "",
 		"bootstrap-kb --comp":                       "--components",
 		"bootstrap-kb --components metadata,r":      "metadata,reference_sql",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/datus/datus/cmd/datus/internal/agentyml"
 	"github.com/datus/datus/cmd/datus/internal/pipeline"
 	"github.com/datus/datus/schema"
 )
@@ -82,7 +83,7 @@ func (s *session) candidates(ctx context.Context, at command, words []string, cu
 	case strings.HasPrefix(current, "-"):
 		return flagCandidates(flags)
 	case len(args) < len(at.arguments):
-		return s.argumentValues(ctx, at.arguments[len(args)])
+		return s.argumentValues(ctx, at, at.arguments[len(args)])
 	}
 	var commands []string
 	for _, subcommand := range at.subcommands {
@@ -114,9 +115,11 @@ func (s *session) flagValues(ctx context.Context, flag *pflag.Flag, prefix, type
 	case flag.Name == "tools":
 		values = slices.DeleteFunc(schema.ToolNames(), func(tool string) bool { return strings.HasSuffix(tool, "*") })
 	case flag.Name == "components" || flag.Name == "component":
-		for _, component := range schema.Components() {
-			values = append(values, string(component))
-		}
+		values = asStrings(schema.Components())
+	case flag.Name == "kind":
+		values = asStrings(schema.Kinds())
+	case flag.Name == "for" || flag.Name == "from":
+		values = asStrings(agentyml.Generations())
 	}
 	for i, value := range values {
 		values[i] = prefix + typed[:strings.LastIndex(typed, ",")+1] + value
@@ -124,10 +127,21 @@ func (s *session) flagValues(ctx context.Context, flag *pflag.Flag, prefix, type
 	return values
 }
 
+func asStrings[Name ~string](names []Name) []string {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = string(name)
+	}
+	return texts
+}
+
 // argumentValues goes by the name that the help gives an argument. An optional
 // NAME is a new one.
-func (s *session) argumentValues(ctx context.Context, argument string) []string {
+func (s *session) argumentValues(ctx context.Context, of command, argument string) []string {
+	readsKB := slices.Contains([]string{showCommand().name, searchCommand().name, serveCommand().name}, of.name)
 	switch {
+	case argument == "NAME" && readsKB && s.openTypedWorkspace() && s.workspace.KBDir != "":
+		return s.storedNames(ctx)
 	case argument == "NAME":
 		subagents, _ := s.declaredNames(ctx)
 		return subagents
@@ -144,23 +158,33 @@ func namesFile(placeholder string) bool {
 	return slices.ContainsFunc([]string{"FILE", "DIR", "YML"}, func(word string) bool { return strings.Contains(placeholder, word) })
 }
 
-// declaredNames reads the project that the line's global flags name. Without
-// one that loads, it falls back on the KBs. A failure just offers nothing.
-func (s *session) declaredNames(ctx context.Context) (subagents, namespaces []string) {
+// openTypedWorkspace opens the workspace that the line's global flags name, and
+// reports whether it could.
+func (s *session) openTypedWorkspace() bool {
 	// The shell has not yet expanded the line.
 	for _, dir := range []*string{&s.dir, &s.kbDir} {
 		if rest, found := strings.CutPrefix(*dir, "~/"); found {
 			*dir = s.Getenv("HOME") + "/" + rest
 		}
 	}
-	if s.openWorkspace() != nil {
+	return s.openWorkspace() == nil
+}
+
+// declaredNames reads the project. Without one that loads, it falls back on the
+// KBs. A failure just offers nothing.
+func (s *session) declaredNames(ctx context.Context) (subagents, namespaces []string) {
+	if !s.openTypedWorkspace() {
 		return nil, nil
 	}
 	if run, _ := s.workspace.Load(ctx); run != nil {
 		return run.Project.SubagentNames(), run.Project.NamespaceNames()
 	}
+	return s.storedNames(ctx), nil
+}
+
+func (s *session) storedNames(ctx context.Context) (names []string) {
 	if store, err := s.workspace.StoreForReading(ctx); err == nil {
-		subagents, _ = store.Names()
+		names, _ = store.Names()
 	}
-	return subagents, nil
+	return names
 }
