@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 
@@ -39,7 +40,7 @@ func explainCompilation(err error, documents []*document, found *findings) {
 		case strings.HasPrefix(message, "imported and not used"):
 			found.mistake(at, "Delete the import.", "the import is not used")
 		case strings.HasPrefix(message, "unreferenced alias"):
-			found.mistake(at, "Use it or delete it.", "%s is declared but not used", subject)
+			found.mistake(at, `Use it or delete it. A field is set with ":", not "=".`, "%s is declared but not used", subject)
 		case strings.HasPrefix(message, "preference mark"):
 			found.mistake(at, `A default comes with what else is allowed: *"text" | string. A pattern goes in double quotes.`, `"*" cannot stand here`)
 		default:
@@ -70,6 +71,11 @@ func subjectOf(err errors.Error) string {
 func (r *reader) explainValue(value cue.Value, want *shape, where place) {
 	at := cmp.Or(valuePosition(value), where.at)
 	if err := value.Err(); err != nil && !strings.Contains(err.Error(), "required but not present") {
+		if block, ok := valueSyntax(value).(*ast.StructLit); ok && want.kind == cue.ListKind && block.Lbrace.IsValid() {
+			r.mistake(at, fmt.Sprintf("Use [ ], not { }: %s: %s.", where, want.example()), "%s must be a list", where)
+			r.excuse(err)
+			return
+		}
 		var lists []token.Pos
 		for _, conjunct := range conjunctsOf(value) {
 			if kind := conjunct.Kind(); kind != cue.BottomKind && kind != want.kind {
@@ -125,7 +131,9 @@ func (r *reader) explain(err error, where place, lists []token.Pos) (news bool) 
 	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		r.explained[path] = true
-		if cue.IsIncomplete(err) && r.blameTags() {
+		// Lists of different lengths also differ in their items.
+		inFaultyList := lists != nil && byPath[path[:max(strings.LastIndexByte(path, '.'), 0)]] != nil
+		if inFaultyList || cue.IsIncomplete(err) && r.blameTags() {
 			continue
 		}
 		if problem := r.describeFailure(byPath[path], where, lists); !r.has(problem.Position) {

@@ -178,6 +178,10 @@ func (r *reader) unknownField(name string, value cue.Value, parent *shape, where
 	if r.has(at) {
 		return
 	}
+	if colon, found := r.indentedUnder(at); found {
+		r.mistake(colon, "Indentation does not group fields. Put { after the colon, and } below the last field.", "the fields below this line need braces")
+		return
+	}
 	advice := suggest(name, parent.fieldNames(), "")
 	for _, sibling := range parent.fieldNames() {
 		if parent.fields[sibling].fields[name] != nil {
