@@ -67,11 +67,11 @@ func (d *draft) rewrite(path []string, change func(*document, *declaration) (s s
 	return nil
 }
 
-// remove deletes each declaration of the path, and the imports that only they used.
-func (d *draft) remove(path ...string) error {
+// remove cuts out each declaration of the path, and the imports that only they used.
+func (d *draft) remove(cut func(*document, *declaration) splice, path ...string) error {
 	for _, document := range d.documents {
 		for found := document.find(path...); found != nil; found = document.find(path...) {
-			if err := d.apply(document, document.deleteField(found[0])); err != nil {
+			if err := d.apply(document, cut(document, found[0])); err != nil {
 				return err
 			}
 		}

@@ -120,36 +120,6 @@ func checkUpdate(draft *draft, tags []string, name string, before *node, changed
 	return nil
 }
 
-// RemoveSubagent deletes every declaration of the subagent, and its name from
-// the allow lists that policies write out.
-func RemoveSubagent(ctx context.Context, files []source.File, tags []string, name string) ([]Change, schema.Diagnostics) {
-	return edit(ctx, files, tags, func(draft *draft, root *node) error {
-		if _, err := findSubagent(root, name); err != nil {
-			return err
-		}
-		if err := draft.remove("subagents", name); err != nil {
-			return err
-		}
-		if err := draft.disallow(name); err != nil {
-			return err
-		}
-		after, found := evaluate(draft.files(), tags)
-		if remaining := after.get("subagents", name); remaining != nil {
-			return notWrittenOut(name, draft.before(remaining.at))
-		}
-		// What is broken now referred to the subagent.
-		var problems schema.Diagnostics
-		for _, problem := range found.diagnostics() {
-			problem.Position = draft.before(problem.Position)
-			problems = append(problems, problem.WithDetail(fmt.Sprintf("This is what removing %q would cause; change it first.", name)))
-		}
-		if problems != nil {
-			return problems
-		}
-		return nil
-	})
-}
-
 // edit lets change work on a draft of files that evaluate to root.
 func edit(ctx context.Context, files []source.File, tags []string, change func(draft *draft, root *node) error) ([]Change, schema.Diagnostics) {
 	return guarded(ctx, func() ([]Change, schema.Diagnostics) {
@@ -195,6 +165,11 @@ func (d *draft) notLiteralIn(declared *declaration, s setting) schema.Diagnostic
 // set writes a setting into the struct at owner, which is declared somewhere.
 func (d *draft) set(owner []string, s setting) error {
 	path := slices.Concat(owner, s.path)
+	for _, field := range d.conditional(path...) {
+		if !leavesOpen(field.Value) {
+			return notLiteral(s, d.before(position(field.Value.Pos())))
+		}
+	}
 	written := false
 	for _, document := range d.documents {
 		for _, declared := range document.find(path...) {
@@ -206,7 +181,7 @@ func (d *draft) set(owner []string, s setting) error {
 	}
 	switch {
 	case !s.list && s.empty() && s.path[0] != "description":
-		return d.remove(path...)
+		return d.remove((*document).clearField, path...)
 	case written:
 		return d.rewrite(path, func(document *document, declared *declaration) (splice, bool) {
 			return document.replaceValue(declared, s), true
@@ -230,17 +205,4 @@ func isLiteral(field *ast.Field) bool {
 		})
 	}
 	return plain && len(tagAttributes(field)) == 0
-}
-
-// disallow takes a name out of the policies' allow lists.
-func (d *draft) disallow(name string) error {
-	return d.rewrite([]string{"policies", anyName, "allow"}, func(document *document, declared *declaration) (splice, bool) {
-		list, ok := declared.Value.(*ast.ListLit)
-		if !ok {
-			return splice{}, false
-		}
-		layout := document.layoutOf(list)
-		layout.items = slices.DeleteFunc(layout.items, func(item listItem) bool { return item.plain && item.text == name })
-		return document.replaceList(list, layout), len(layout.items) < len(list.Elts)
-	})
 }

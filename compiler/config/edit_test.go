@@ -6,6 +6,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/parser"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -74,7 +76,27 @@ func TestUpdateChangesOnlyWhatIsAsked(t *testing.T) {
 		"items keep their comments": {
 			"subagents: a: #Base & {rules: [ // all\n\t// one\n\t\"1\", // first\n\t\"2\", // second\n\t#\"3\"#, // third\n\t// end\n]}",
 			config.Fields{Rules: list("3", "new", "1")},
-			"subagents: a: #Base & {rules: [ // all\n\t#\"3\"#, // third\n\t\"new\",\n\t// one\n\t\"1\", // first\n\t// end\n]}",
+			"subagents: a: #Base & {rules: [ // all\n\t// second\n\t#\"3\"#, // third\n\t\"new\",\n\t// one\n\t\"1\", // first\n\t// end\n]}",
+		},
+		"an item replaced in place keeps its comments": {
+			"subagents: a: #Base & {rules: [\n\t\"0\",\n\t\"1\",\n\t// two\n\t\"2\", // second\n]}", config.Fields{Rules: list("1", "two", "3")},
+			"subagents: a: #Base & {rules: [\n\t\"1\",\n\t// two\n\t\"two\", // second\n\t\"3\",\n]}",
+		},
+		"the comments of a cleared list stay": {
+			"subagents: a: #Base & {rules: [\n\t// one\n\t\"1\", // first\n\t// end\n]}", config.Fields{Rules: list()},
+			"subagents: a: #Base & {rules: [\n\t// one\n\t// first\n\t// end\n]}",
+		},
+		"the comments of a field that goes stay": {
+			"subagents: a: {\n\tdescription: \"A\"\n\n\t// Ours.\n\tprompt_template: \"a//p\" // why\n\n}", config.Fields{PromptTemplate: new("")},
+			"subagents: a: {\n\tdescription: \"A\"\n\n\t// Ours.\n\t// why\n\n}",
+		},
+		"text of several lines stays so": {
+			"subagents: a: description: \"\"\"\n\tA\n\t\"\"\"", config.Fields{Description: new("B\n\"C\"")},
+			"subagents: a: description: \"\"\"\n\tB\n\t\"C\"\n\t\"\"\"",
+		},
+		"a condition may hold a default, or another field": {
+			"subagents: a: {description: \"A\", if false {description: *\"P\" | string, model: \"m\"}}", config.Fields{Description: new("B")},
+			"subagents: a: {description: \"B\", if false {description: *\"P\" | string, model: \"m\"}}",
 		},
 		"shorthand gets braces": {
 			`subagents: a: description: "A"`, config.Fields{Tables: list("t"), SQLs: list("s")},
@@ -127,6 +149,10 @@ func TestUpdateSaysWhereASharedValueIsDefined(t *testing.T) {
 		{`subagents: a: description: *"A" | string @tag(text)`, config.Fields{Description: new("B")}, "x.cue:2"},
 		{`for name in ["a"] {subagents: (name): #Base}`, config.Fields{Description: new("B")}, "x.cue:2"},
 		{"subagents: a: {\nif true {description: \"A\"}}", config.Fields{Description: new("B")}, "x.cue:3"},
+		{"subagents: a: {description: \"A\"\nif false {rules: [\"r\"]}}", config.Fields{Rules: list("x")}, "x.cue:3"},
+		{"subagents: a: #Base\nif false {subagents: a: scoped_context: _s}\n_s: tables: []", config.Fields{Tables: list("x")}, "x.cue:4"},
+		{"subagents: a: #Base & #P\n#P: {if false {rules: _rules}, ...}", config.Fields{Rules: list("x")}, "x.cue:3"},
+		{"subagents: a: #Base\nif false {subagents: [string]: rules: []}", config.Fields{Rules: list("x")}, "x.cue:3"},
 	} {
 		changes, diagnostics := config.UpdateSubagent(t.Context(), project(shared, "x.cue", c.text), nil, "a", c.fields)
 		assert.Empty(t, changes)
@@ -167,6 +193,8 @@ func TestRemoveKeepsTheMainFile(t *testing.T) {
 func TestRemoveRefuses(t *testing.T) {
 	for text, message := range map[string]string{
 		"subagents: aa: #Base": `unknown subagent "a"`,
+		"subagents: a: #Base\nif false {subagents: a: model: \"m\"}":                 `x.cue:3: subagent "a" is also named in a condition or a loop`,
+		"subagents: a: #Base\nif false {policies: p: allow: [\"a\"]}":                `x.cue:3: subagent "a" is also named in a condition or a loop`,
 		"subagents: a: model: \"m\"\nfor name in [\"a\"] {subagents: (name): #Base}": `x.cue:3: subagent "a" is made by a loop, a condition or a reference`,
 		"subagents: a: #Base\nsubagents: b: description: subagents.a.description":    "x.cue:3: there is no field a to refer to",
 	} {
@@ -174,6 +202,15 @@ func TestRemoveRefuses(t *testing.T) {
 		assert.Empty(t, changes)
 		assert.EqualError(t, diagnostics, message)
 	}
+}
+
+func TestRemoveOwnsOnlyTheErrorsThatItCauses(t *testing.T) {
+	_, diagnostics := config.RemoveSubagent(t.Context(), project(`subagents: a: description: "A"
+subagents: b: {description: "B", tools: ["nope"]}
+_trusted: ["a"]
+policies: p: {tables: ["t"], allow: _trusted}`), nil, "a")
+	require.EqualError(t, diagnostics, `datus.cue:5: unknown subagent "a"`)
+	assert.Equal(t, `This is what removing "a" would cause; change it first.`, diagnostics[0].Detail)
 }
 
 func TestRenderLeavesDefaultsOutAndKeepsComments(t *testing.T) {
@@ -216,7 +253,23 @@ func FuzzUserText(f *testing.F) {
 
 		step(config.RemoveSubagent(t.Context(), files, nil, name))
 		assert.Equal(t, project(shared), files)
+
+		files = project("subagents: a: description: \"\"\"\n\t.\n\t\"\"\"")
+		updated = step(config.UpdateSubagent(t.Context(), files, nil, "a", config.Fields{Description: fields.Description})).Subagent("a")
+		assert.Equal(t, second+first, updated.Description)
 	})
+}
+
+func countComments(files []source.File) (count int) {
+	for _, file := range files {
+		syntax, _ := parser.ParseFile(file.Name, file.Text, parser.ParseComments) // The files have been loaded.
+		ast.Walk(syntax, nil, func(n ast.Node) {
+			if _, ok := n.(*ast.Comment); ok {
+				count++
+			}
+		})
+	}
+	return count
 }
 
 // FuzzFileLayout edits any file that loads: an edit is refused with a reason, or does what was asked.
@@ -239,6 +292,7 @@ func FuzzFileLayout(f *testing.F) {
 		if diagnostics == nil {
 			updated := load(t, applied(files, changes)).Subagent("a")
 			assert.Equal(t, "New", updated.Description)
+			assert.Equal(t, countComments(files), countComments(applied(files, changes)))
 			assert.Equal(t, *fields.Rules, updated.Rules)
 			assert.Equal(t, *fields.Tables, schema.Texts(updated.Scope.Tables))
 		}

@@ -66,6 +66,14 @@ func (s setting) field(indent string) string { return labels(s.path) + s.source(
 // quote writes a string literal on one line, in which nothing is interpolated.
 func quote(text string) string { return literal.String.Quote(text) }
 
+// requote is quote for text that replaces a literal. One in """ keeps that form.
+func requote(old, text string) string {
+	if lastLine := strings.LastIndexByte(old, '\n'); lastLine >= 0 {
+		return literal.String.WithTabIndent(strings.Count(old[lastLine:], "\t")).Quote(text)
+	}
+	return quote(text)
+}
+
 // labels writes a path as "a: b: ".
 func labels(path []string) string {
 	var text strings.Builder

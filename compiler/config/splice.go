@@ -2,7 +2,6 @@ package config
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"cuelang.org/go/cue/ast"
@@ -15,23 +14,14 @@ type splice struct {
 }
 
 func (d *document) replaceValue(declared *declaration, s setting) splice {
-	list, ok := declared.Value.(*ast.ListLit)
-	if !ok {
-		start := declared.Value.Pos().Offset()
-		return splice{start, declared.Value.End().Offset(), s.source(d.indentAt(start))}
+	start, end := declared.Value.Pos().Offset(), declared.Value.End().Offset()
+	switch list, ok := declared.Value.(*ast.ListLit); {
+	case !s.list:
+		return splice{start, end, requote(d.Text[start:end], s.texts[0])}
+	case ok:
+		return d.replaceList(list, d.layoutOf(list).with(newItems(s.texts)))
 	}
-	layout := d.layoutOf(list)
-	existing := map[string][]listItem{}
-	for _, item := range layout.items {
-		existing[item.text] = append(existing[item.text], item)
-	}
-	layout.items = newItems(s.texts)
-	for i, text := range s.texts {
-		if same := existing[text]; len(same) > 0 {
-			layout.items[i], existing[text] = same[0], same[1:]
-		}
-	}
-	return d.replaceList(list, layout)
+	return splice{start, end, s.source(d.indentAt(start))}
 }
 
 func (d *document) replaceList(list *ast.ListLit, layout listLayout) splice {
@@ -63,6 +53,21 @@ func (d *document) insertField(declared *declaration, s setting) splice {
 		body = "\n" + inner + strings.TrimSpace(body)
 	}
 	return splice{start, end, body + field}
+}
+
+// clearField is deleteField, but leaves the comments on lines of their own.
+func (d *document) clearField(declared *declaration) splice {
+	deletion := d.deleteField(declared)
+	start, end := declared.Value.Pos().Offset(), declared.Value.End().Offset()
+	indent := d.indentAt(declared.Pos().Offset())
+	_, comments := commentsIn("\n" + d.Text[deletion.start:start] + "\n" + d.Text[end:deletion.end])
+	for _, comment := range comments {
+		deletion.text += indent + comment + "\n"
+	}
+	if comments != nil && d.Text[deletion.start] == '\n' {
+		deletion.text = "\n" + deletion.text
+	}
+	return deletion
 }
 
 // deleteField deletes a field, with the fields around it that hold nothing else.
@@ -114,72 +119,4 @@ func (d *document) lineStart(offset int) int { return strings.LastIndexByte(d.Te
 func (d *document) indentAt(offset int) string {
 	line := d.Text[d.lineStart(offset):offset]
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
-// listLayout is a list with its comments, each tied to an item or a bracket.
-type listLayout struct {
-	items     []listItem
-	opening   string
-	closing   []string
-	multiline bool
-}
-
-type listItem struct {
-	// source is the item as written. If it is a plain string, text is its value.
-	source, text string
-	plain        bool
-	above        []string
-	after        string
-}
-
-func newItems(texts []string) []listItem {
-	items := make([]listItem, len(texts))
-	for i, text := range texts {
-		items[i] = listItem{source: quote(text), text: text, plain: true}
-	}
-	return items
-}
-
-func (d *document) layoutOf(list *ast.ListLit) listLayout {
-	layout := listLayout{items: make([]listItem, len(list.Elts)), multiline: list.Lbrack.Line() != list.Rbrack.Line()}
-	after, offset := &layout.opening, list.Lbrack.Offset()+1
-	for i, element := range list.Elts {
-		item := &layout.items[i]
-		item.source = d.textOf(element)
-		item.text, item.plain = stringOf(element)
-		*after, item.above = commentsIn(d.Text[offset:element.Pos().Offset()])
-		after, offset = &item.after, element.End().Offset()
-	}
-	*after, layout.closing = commentsIn(d.Text[offset:list.Rbrack.Offset()])
-	return layout
-}
-
-// commentsIn reads the gap between two items, which has no strings in it.
-func commentsIn(gap string) (sameLine string, ownLines []string) {
-	for i, line := range strings.Split(gap, "\n") {
-		switch _, comment, found := strings.Cut(line, "//"); {
-		case !found:
-		case i == 0:
-			sameLine = " //" + comment
-		default:
-			ownLines = append(ownLines, "//"+comment)
-		}
-	}
-	return sameLine, ownLines
-}
-
-// source writes the list, on one line if it is short and was not on several.
-func (l listLayout) source(indent string) string {
-	const longestLine = 72
-	var sources, lines []string
-	for _, item := range l.items {
-		sources = append(sources, item.source)
-		lines = append(append(lines, item.above...), item.source+","+item.after)
-	}
-	lines = slices.Concat(lines, l.closing)
-	inline := strings.Join(sources, ", ")
-	if len(lines) == 0 && l.opening == "" || !l.multiline && len(inline) <= longestLine {
-		return "[" + inline + "]"
-	}
-	return strings.Join(append([]string{"[" + l.opening}, lines...), "\n"+indent+"\t") + "\n" + indent + "]"
 }
