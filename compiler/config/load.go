@@ -55,6 +55,20 @@ func Load(ctx context.Context, files []source.File, tags []string) (*schema.Proj
 	})
 }
 
+// Outline gives the project of files that have its shape, even if Load refuses some
+// of their values, as it does an unknown tool. That is enough to find a subagent
+// to edit, never to compile one. For other files it gives nil.
+func Outline(ctx context.Context, files []source.File, tags []string) *schema.Project {
+	project, _ := guarded(ctx, func() (*schema.Project, schema.Diagnostics) {
+		root, found := evaluate(files, tags)
+		if found.any() {
+			return nil, nil
+		}
+		return newProject(root, found), nil
+	})
+	return project
+}
+
 // guarded runs work within the limits on declarations.
 func guarded[T any](ctx context.Context, work func() (T, schema.Diagnostics)) (T, schema.Diagnostics) {
 	var result, none T

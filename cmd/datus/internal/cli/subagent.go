@@ -27,9 +27,9 @@ func subagentCommand() command {
 }
 
 // loadUnedited reads the declarations that are about to be edited. Their warnings
-// wait until the edited ones are read.
+// and wrong values wait until the edited ones are read.
 func (s *session) loadUnedited(ctx context.Context) (*pipeline.Run, error) {
-	run, diagnostics := s.workspace.Load(ctx)
+	run, diagnostics := s.workspace.LoadToEdit(ctx)
 	if run == nil {
 		return nil, diagnostics
 	}

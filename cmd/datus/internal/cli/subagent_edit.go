@@ -117,6 +117,10 @@ func (s *session) withSubagentHelp(err error, subcommand command) error {
 
 // ask fills the request in through the wizard, and saves it. existing is nil for a new subagent.
 func (e *subagentEditor) ask(ctx context.Context, s *session, run *pipeline.Run, existing *schema.Subagent) (err error) {
+	// The wizard reads sources, which takes declarations with no mistake in them.
+	if sound, diagnostics := s.workspace.Load(ctx); sound == nil {
+		return diagnostics
+	}
 	run.Catalog.Offline = e.offline
 	e.subagentRequest, err = s.runWizard(ctx, run, e.name, existing)
 	if errors.Is(err, wizard.ErrNoTerminal) {
