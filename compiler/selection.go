@@ -20,12 +20,13 @@ type selection struct {
 	neededBy map[*schema.Record]*schema.Record
 }
 
-// Select returns, sorted, what a scope's patterns pick from one component.
+// Select returns, sorted, what a scope's patterns pick from one component. A
+// missing inclusion is only a warning.
 func (c *Compiler) Select(
 	ctx context.Context, namespace *schema.Namespace, component schema.Component, patterns []schema.Declared,
 ) ([]*schema.Record, schema.Diagnostics) {
 	from := c.field(ctx, namespace, component)
-	selected, findings := from.scope(patterns, TolerateNothing)
+	selected, findings := from.scope(patterns, TolerateMissing)
 	return selected.records, append(new(suggester).complete(findings), from.Diagnostics...)
 }
 

@@ -193,7 +193,7 @@ func (p *patterns) match(items []string, waiting mode, then func([]schema.Path, 
 		return false, nil
 	}
 	return p.ask(waiting, func(namespace string) reaction {
-		paths, found := matchAllowingMissing(p.source.catalog, namespace, p.component, items)
+		paths, found := p.source.catalog.Match(namespace, p.component, items)
 		return func() bool { return then(paths, found) }
 	})
 }

@@ -73,6 +73,8 @@ func (c *fakeCatalog) Match(namespace string, component schema.Component, texts 
 			return !pattern.Matches(path, alignment(component))
 		})
 		switch {
+		case len(fits) == 0 && !pattern.Exclude:
+			found = append(found, schema.Warningf(schema.CodeMissing, schema.Position{}, "%s matches nothing", text))
 		case len(fits) == 0:
 			found = append(found, schema.Errorf(schema.CodeMissing, schema.Position{}, "%s matches nothing", text))
 		case len(fits) > 1 && !pattern.HasWildcard() && component == schema.Metadata:

@@ -1,14 +1,10 @@
 package wizard
 
 import (
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-
-	"github.com/datus/datus/schema"
 )
 
 // patience is how long the screen waits for the catalog before it carries on.
@@ -54,21 +50,3 @@ func (s *source) ask(work func(namespace string) reaction) (reaction, tea.Cmd) {
 
 // abandon makes the replies that are on their way stale.
 func (s *source) abandon() { s.awaited++ }
-
-// matchAllowingMissing judges patterns as the answers will be compiled. That
-// spares no pattern with a "!", so what the catalog says of those stands.
-func matchAllowingMissing(catalog Catalog, namespace string, component schema.Component, patterns []string) ([]schema.Path, schema.Diagnostics) {
-	paths, found := catalog.Match(namespace, component, patterns)
-	if !slices.ContainsFunc(found, mustBeMended) {
-		return paths, found
-	}
-	_, standing := catalog.Match(namespace, component,
-		slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return !strings.Contains(pattern, "!") }))
-	for i, finding := range found {
-		stands := slices.ContainsFunc(standing, func(other schema.Diagnostic) bool { return other.Summary == finding.Summary })
-		if finding.Code == schema.CodeMissing && !stands {
-			found[i].Severity = schema.Warning
-		}
-	}
-	return paths, found
-}

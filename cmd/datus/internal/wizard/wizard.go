@@ -38,9 +38,8 @@ type Catalog interface {
 	// Paths lists every path. It is called for each Tab, so only the first call
 	// may be slow.
 	Paths(namespace string, component schema.Component) ([]schema.Path, error)
-	// Match lists what the patterns pick. An error in a pattern that
-	// --allow-missing would not spare must be mended; any other finding is shown,
-	// and may be overruled.
+	// Match lists what the patterns pick. An error in a pattern must be mended;
+	// any other finding is shown, and may be overruled.
 	Match(namespace string, component schema.Component, patterns []string) ([]schema.Path, schema.Diagnostics)
 }
 
