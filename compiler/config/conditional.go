@@ -1,8 +1,6 @@
 package config
 
 import (
-	"slices"
-
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
 )
@@ -86,25 +84,13 @@ func appliesToAll(field *ast.Field) bool {
 	if alias, ok := names.(*ast.Alias); ok {
 		names = alias.Expr
 	}
-	ident, ok := names.(*ast.Ident)
-	return ok && (ident.Name == "string" || ident.Name == "_")
+	_, ident := names.(*ast.Ident)
+	return ident && isConstraint(names)
 }
 
-// leavesOpen reports whether a value is written as a default or a constraint,
+// leavesOpen reports whether a value is written as a choice or a constraint,
 // beside which another may stand.
 func leavesOpen(value ast.Expr) bool {
-	switch value := value.(type) {
-	case *ast.BinaryExpr:
-		return value.Op == token.OR || value.Op == token.AND && leavesOpen(value.X) && leavesOpen(value.Y)
-	case *ast.UnaryExpr:
-		return true
-	case *ast.Ident:
-		return value.Name == "string" || value.Name == "_"
-	case *ast.ListLit:
-		return slices.ContainsFunc(value.Elts, func(item ast.Expr) bool {
-			_, open := item.(*ast.Ellipsis)
-			return open
-		})
-	}
-	return false
+	choice, ok := value.(*ast.BinaryExpr)
+	return ok && choice.Op == token.OR || isConstraint(value)
 }

@@ -22,7 +22,7 @@ type document struct {
 	syntax *ast.File
 	// bounds holds what to say when a constraint that boundGrowth added is broken, by its offset.
 	bounds map[int]schema.Diagnostic
-	// hasOptional is set by check if a field is marked with "?".
+	// hasOptional is set by check if a field that is marked with "?" may hold a value.
 	hasOptional bool
 }
 
@@ -89,7 +89,7 @@ func (d *document) check() (problems schema.Diagnostics) {
 	ast.Walk(d.syntax, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Field:
-			d.hasOptional = d.hasOptional || n.Constraint == token.OPTION
+			d.hasOptional = d.hasOptional || n.Constraint == token.OPTION && !isConstraint(n)
 		case *ast.Package:
 			if n.Name.Name != packageName {
 				refuse(position(n.Name.Pos()), `Write "package datus", or move the file out of the project.`, "the file is in package %s, not datus", n.Name.Name)

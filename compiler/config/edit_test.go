@@ -98,6 +98,10 @@ func TestUpdateChangesOnlyWhatIsAsked(t *testing.T) {
 			"subagents: a: {description: \"A\", if false {description: *\"P\" | string, model: \"m\"}}", config.Fields{Description: new("B")},
 			"subagents: a: {description: \"B\", if false {description: *\"P\" | string, model: \"m\"}}",
 		},
+		"a condition may hold a constraint": {
+			"subagents: a: #Base & {rules: [], if false {rules: [...=~\"x\"]}}", config.Fields{Rules: list("x")},
+			"subagents: a: #Base & {rules: [\"x\"], if false {rules: [...=~\"x\"]}}",
+		},
 		"shorthand gets braces": {
 			`subagents: a: description: "A"`, config.Fields{Tables: list("t"), SQLs: list("s")},
 			"subagents: a: {\n\tdescription: \"A\"\n\tscoped_context: {\n\t\ttables: [\"t\"]\n\t\tsqls: [\"s\"]\n\t}\n}",

@@ -20,9 +20,10 @@ type reader struct {
 	anyString cue.Value
 	// explained holds the paths of the fields whose errors are reported.
 	explained map[string]bool
-	// hasOptional is set if any file has an optional field, and shared remembers the answers of isShared.
+	// hasOptional is set if it is in any document; others are spared checkOptional.
 	hasOptional bool
-	shared      map[token.Pos]bool
+	// shared remembers the answers of isShared.
+	shared map[token.Pos]bool
 	*findings
 }
 
