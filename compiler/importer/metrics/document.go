@@ -67,6 +67,7 @@ func (r *reader) readRoot(root *yaml.Node) {
 	}
 	r.checkSections(root)
 
+	defined := len(r.document.models) + len(r.document.metrics)
 	var dataSource string
 	for _, node := range r.section(root, "data_source") {
 		dataSource = r.readModel(node, true)
@@ -83,6 +84,9 @@ func (r *reader) readRoot(root *yaml.Node) {
 	}
 	for _, node := range append(r.section(root, "metric"), r.section(root, "metrics")...) {
 		r.readMetric(node, "", dataSource)
+	}
+	if len(r.document.models)+len(r.document.metrics) > defined { // Otherwise the file is another tool's.
+		r.checkPlaces(root, sections())
 	}
 }
 
@@ -121,7 +125,7 @@ func isDefinition(node *yaml.Node) bool {
 func (r *reader) checkSections(root *yaml.Node) {
 	for key, value := range pairs(root) {
 		if entries := list(value); len(entries) > 0 && first(entries[0], "type_params", "measures") != nil {
-			r.checkKey(key, sections())
+			r.checkSpelling(key, sections())
 		}
 	}
 }

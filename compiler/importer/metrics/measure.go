@@ -23,8 +23,7 @@ func (r *reader) addMeasure(m *model, node *yaml.Node) {
 	if name == "" {
 		return
 	}
-	r.checkKeys(node, "name", "description", "label", "agg", "agg_params", "expr", "agg_time_dimension",
-		"non_additive_dimension", "create_metric", "config", "meta")
+	r.checkKeys(node, measureKeys)
 	m.measures = append(m.measures, &measure{
 		name:          name,
 		origin:        r.at(node),

@@ -54,11 +54,8 @@ func (r *reader) readMetric(node *yaml.Node, owner, neighbour string) {
 	if name == "" || !r.enabled(node) {
 		return
 	}
-	for _, level := range []*yaml.Node{node, get(node, "type_params")} {
-		r.checkKeys(level, "name", "description", "label", "type", "type_params", "filter", "constraint", "config", "meta",
-			"tags", "agg", "expr", "measure", "measures", "metrics", "input_metric", "input_metrics", "numerator",
-			"denominator", "window", "grain_to_date", "period_agg", "fill_nulls_with", "join_to_timespine", "hidden")
-	}
+	r.checkKeys(node, metricKeys)
+	r.checkKeys(get(node, "type_params"), parameterKeys)
 	m := &metric{definition: r.define(name, node)}
 	r.document.metrics = append(r.document.metrics, m)
 
@@ -66,6 +63,7 @@ func (r *reader) readMetric(node *yaml.Node, owner, neighbour string) {
 	parameters := overlay(get(node, "type_params"), node)
 	for _, key := range []string{"cumulative_type_params", "conversion_type_params", "metric_aggregation_params"} {
 		if level := get(parameters, key); level != nil {
+			r.checkKeys(level, parameterKeys)
 			parameters = overlay(level, parameters)
 		}
 	}
@@ -143,7 +141,7 @@ func (r *reader) addAggregation(m *metric, owner string, parameters *yaml.Node) 
 func (r *reader) addInputs(m *metric, role string, to target, node *yaml.Node) bool {
 	for _, item := range list(node) {
 		item = longForm(item, "name")
-		r.checkKeys(item, "name", "alias", "filter", "constraint", "offset_window", "offset_to_grain")
+		r.checkKeys(item, inputKeys)
 		in := input{role: role, target: to, name: r.name(item, role), origin: r.at(item)}
 		in.options.add("alias", r.field(item, "alias"))
 		in.options.include(r.settings(item))

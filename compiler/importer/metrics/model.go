@@ -47,8 +47,7 @@ func (r *reader) readModel(node *yaml.Node, legacy bool) string {
 	if name == "" || !r.enabled(node) {
 		return ""
 	}
-	r.checkKeys(node, "name", "description", "label", "model", "node_relation", "sql_table", "sql_query", "defaults",
-		"primary_entity", "entities", "identifiers", "dimensions", "measures", "config", "meta")
+	r.checkKeys(node, modelKeys)
 	before := len(r.problems)
 	m := newModel(r.define(name, node))
 	m.legacy = legacy
@@ -59,9 +58,11 @@ func (r *reader) readModel(node *yaml.Node, legacy bool) string {
 			"semantic model %q has no table", name)
 	}
 	for _, entity := range append(r.entries(node, "entities"), r.entries(node, "identifiers")...) {
+		r.checkPlaces(entity, elementKeys)
 		r.addEntity(m, r.name(entity, "entity"), r.field(entity, "expr"), entity)
 	}
 	for _, dimension := range r.entries(node, "dimensions") {
+		r.checkPlaces(dimension, elementKeys)
 		r.choice(dimension, "type", "categorical", "time")
 		r.addDimension(m, r.name(dimension, "dimension"), r.field(dimension, "expr"), dimension)
 	}
@@ -90,6 +91,8 @@ func (r *reader) readDBTModel(node *yaml.Node) {
 	if table == "" || !r.flag(switched, true) || !r.enabled(node) {
 		return
 	}
+	r.checkPlaces(node, dbtModelKeys)
+	r.checkPlaces(settings, append([]string{"enabled"}, dbtModelKeys...))
 
 	m := newModel(r.define(cmp.Or(r.field(settings, "name"), table), overlay(settings, node)))
 	m.table = tableFacts(schema.Path{table})

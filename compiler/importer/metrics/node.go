@@ -102,27 +102,6 @@ func (r *reader) entries(node *yaml.Node, key string) []*yaml.Node {
 	return r.mappings(list(get(node, key)), key)
 }
 
-// checkKeys warns of keys that are nearly known ones. Others are let through,
-// since the formats keep growing; and JSON is written by programs.
-func (r *reader) checkKeys(node *yaml.Node, known ...string) {
-	if r.isJSON() {
-		return
-	}
-	for key := range pairs(node) {
-		r.checkKey(key, known)
-	}
-}
-
-func (r *reader) checkKey(key *yaml.Node, known []string) {
-	if slices.Contains(known, key.Value) {
-		return
-	}
-	if near := schema.Nearest(key.Value, known); len(near) > 0 {
-		r.report(schema.Warningf(schema.CodeSkipped, r.at(key), "unknown key %q is ignored", key.Value).
-			WithDetail(schema.DidYouMean(near)))
-	}
-}
-
 // pairs yields the keys and values of a mapping, and nothing for any other node.
 func pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) {
