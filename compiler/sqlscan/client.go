@@ -7,6 +7,9 @@ import (
 	"github.com/datus/datus/schema"
 )
 
+// cellEnd parts the cells of a Databricks notebook, which need no semicolon.
+const cellEnd = "-- COMMAND ----------"
+
 var (
 	batchEnd = regexp.MustCompile(`^[ \t]*\d*[ \t;]*(?:--.*|/\*.*\*/)?\s*$`)
 	// sendCommand matches the commands of psql and mysql that stand in for a semicolon.

@@ -37,13 +37,15 @@ type Error struct {
 	Message string
 	// Limit is set if the text may be valid, but is past one of the limits.
 	Limit bool
+	// Conflict is set if the offset is that of a marker of a merge conflict.
+	Conflict bool
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // Split cuts a script into statements. They end at a semicolon, at GO, at the
 // mark set by DELIMITER, and where another one plainly begins. If the text is
-// cut short or past a limit, the error is an *Error.
+// cut short, in conflict or past a limit, the error is an *Error.
 func Split(text string, dialect schema.Dialect) ([]Statement, error) {
 	splitter := splitter{lexer: newLexer(text, dialect), line: 1, lastEnd: -1}
 	for {
@@ -88,8 +90,11 @@ func (s *splitter) take(token Token) error {
 	case Unterminated:
 		return &Error{Offset: token.Offset, Message: "unterminated " + describeOpening(token.Text, s.syntax)}
 	case Comment:
-		s.takeComment(token)
-		return nil
+		return s.takeComment(token)
+	case Symbol:
+		if s.isConflictMarker(token) {
+			return ConflictAt(token.Offset)
+		}
 	}
 	if s.current.count == 0 || token.key == "go" || token.key == `\` {
 		if handled, err := s.clientCommand(token); handled {
@@ -116,8 +121,13 @@ func (s *splitter) take(token Token) error {
 	return s.current.add(token, &s.lexer)
 }
 
-func (s *splitter) takeComment(token Token) {
+func (s *splitter) takeComment(token Token) error {
 	switch {
+	case holdsConflict(token.Text):
+		return ConflictAt(token.Offset + FindConflict(token.Text))
+	case strings.HasPrefix(token.Text, cellEnd):
+		s.previous, s.lastEnd, s.comments = Token{}, -1, nil
+		return s.terminate()
 	case token.Text == "*/" && s.current.count > 0:
 		s.current.end = token.End()
 	case s.lastEnd >= 0 && !strings.Contains(s.text[s.lastEnd:token.Offset], "\n"):
@@ -126,6 +136,7 @@ func (s *splitter) takeComment(token Token) {
 		s.lastEnd = -1
 		s.comments = append(s.comments, token)
 	}
+	return nil
 }
 
 // terminate ends the statement at its terminator.

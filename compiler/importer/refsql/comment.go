@@ -105,11 +105,19 @@ func hasEmptyLine(between string) bool {
 	return false
 }
 
-// appendLines adds the lines of one comment, without its marks.
+// appendLines adds the lines of one comment, without its marks. Of those that a
+// Databricks notebook adds, only a cell's title says anything of a query.
 func appendLines(lines []line, comment string) []line {
 	if !strings.HasPrefix(comment, "/*") && !strings.HasPrefix(comment, "{#") {
 		if isRule(comment) {
 			return append(lines, line{kind: ruleLine})
+		}
+		if comment == "-- Databricks notebook source" || comment == "-- MAGIC" || strings.HasPrefix(comment, "-- MAGIC ") {
+			return lines
+		}
+		if numbered, found := strings.CutPrefix(comment, "-- DBTITLE "); found {
+			_, title, _ := strings.Cut(numbered, ",")
+			return append(lines, line{text: strings.TrimSpace(title)})
 		}
 		text := strings.TrimLeft(comment, comment[:1])
 		if unframed := strings.TrimRight(strings.TrimSpace(text), comment[:1]); strings.HasSuffix(unframed, " ") {

@@ -61,3 +61,15 @@ func TestOtherYAMLIsPassedOver(t *testing.T) {
 		assert.Empty(t, records(t, ".yml", text), text)
 	}
 }
+
+func TestNotesBesideTheSQLGoIntoTheBody(t *testing.T) {
+	for row, want := range map[string]string{
+		"select 1,taken from the wiki":           "-- taken from the wiki\nselect 1",
+		"select a from t order by a,easy":        "-- easy\nselect a from t order by a",
+		"select a from t,uses GROUP BY a":        "-- uses GROUP BY a\nselect a from t",
+		"select a from t, comes from the ledger": "-- comes from the ledger\nselect a from t",
+		`"select a", b from t`:                   "-- b from t\nselect a",
+	} {
+		assert.Equal(t, "-- Who?\n"+want, records(t, ".csv", "Question,SQL,Notes\nWho?,"+row+"\n")[0].Body)
+	}
+}

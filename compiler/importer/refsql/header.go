@@ -70,7 +70,7 @@ func newHeader(row row, separator byte) header {
 	h.sql = h.find("sql", "sql_query", "gold_sql", "query")
 	h.question = h.find("question", "questions", "title", "description", "query")
 	h.name, h.subject = h.find("name"), h.find("subject_tree")
-	for _, name := range []string{"description", "comment", "summary", "instructions", "evidence", "external_knowledge"} {
+	for _, name := range []string{"description", "comment", "comments", "note", "notes", "summary", "instructions", "evidence", "external_knowledge"} {
 		if column := h.find(name); column != absent && column != h.question {
 			h.notes = append(h.notes, column)
 		}

@@ -168,6 +168,9 @@ func (r *reader) scanProblem(failure *sqlscan.Error, at schema.Position) schema.
 	if failure.Limit {
 		return schema.Errorf(schema.CodeLimit, at, "%s", failure.Message).WithDetail("Break the SQL up, or keep it out of reference_sql.")
 	}
+	if failure.Conflict {
+		return schema.Errorf(schema.CodeSyntax, at, "%s", failure.Message).WithDetail("Keep one version, and remove the markers.")
+	}
 	dialect := "The namespace has no dialect; set one if this SQL is valid."
 	if r.dialect != "" {
 		dialect = "It was read as " + string(r.dialect) + "; if it is valid in another dialect, set the namespace's dialect."

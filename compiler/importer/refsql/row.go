@@ -8,7 +8,9 @@ import (
 // row is a record of a CSV file.
 type row struct {
 	cells []string
-	line  int
+	// quoted says of each cell whether it was in quotes.
+	quoted []bool
+	line   int
 	// broken is set if a quote is left open, or closed in a way that leaves the
 	// end of its cell in doubt. No row follows such a one.
 	broken bool
@@ -37,6 +39,7 @@ func cutRow(text string, separator byte) (row, int) {
 	for offset := 0; ; {
 		cell, length, ok := cutCell(text[offset:], separator)
 		current.cells, current.broken = append(current.cells, cell), !ok
+		current.quoted = append(current.quoted, length > len(cell))
 		if offset += length; !ok || offset == len(text) {
 			return current, offset
 		}

@@ -17,6 +17,9 @@ func (r *reader) readSheet() {
 	}
 	var entries []row
 	for row := range rows(r.file.Text, header.separator) {
+		if r.reportConflict(header, row) {
+			return
+		}
 		if row.broken || row.line > header.line && slices.ContainsFunc(row.cells, isFilled) && !header.isRepeatedBy(row) {
 			entries = append(entries, row)
 		}
@@ -51,7 +54,10 @@ func (r *reader) readRow(header header, row row, endsAbruptly bool) {
 		return
 	case len(row.cells) > len(header.names) && slices.ContainsFunc(row.cells[width:], isFilled):
 		r.report(schema.Errorf(schema.CodeSyntax, at, "the row has %d cells, but the header has %d", len(row.cells), width).
-			WithDetail("Put double quotes around a cell that holds " + describeSeparator(header.separator) + "."))
+			WithDetail(header.quotingAdvice()))
+		return
+	case r.runsOn(header, row):
+		r.report(schema.Errorf(schema.CodeSyntax, at, "the row's SQL runs on into the next cell").WithDetail(header.quotingAdvice()))
 		return
 	case endsAbruptly && (sql == "" || len(row.cells) < width):
 		r.report(schema.Errorf(schema.CodeSyntax, at, "the last row is incomplete").
@@ -72,9 +78,10 @@ func (r *reader) readRow(header header, row row, endsAbruptly bool) {
 	r.addValue(about, sql, at)
 }
 
-func describeSeparator(separator byte) string {
-	if separator == '\t' {
-		return "a tab"
+func (h header) quotingAdvice() string {
+	separator := `"` + string(h.separator) + `"`
+	if h.separator == '\t' {
+		separator = "a tab"
 	}
-	return `"` + string(separator) + `"`
+	return "Put double quotes around a cell that holds " + separator + "."
 }
