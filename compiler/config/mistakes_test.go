@@ -84,6 +84,7 @@ func TestOneMistakeGivesOneMessageAtItsPlace(t *testing.T) {
 		{`subagents: {A: description: "A", §a: description: "A"}`, `subagents "a" and "A" differ only in case`, ""},
 		{`subagents: a: description: §" "`, "the description is empty", ""},
 		{`project: kb_dir: §"a\tb"`, "kb_dir is not one printable line", ""},
+		{`project: kb_dir: §"~/kbs"`, `"~" does not stand for the home folder here`, "DATUS_KB"},
 		{a + `subagents: a: tools: [§"read_query"]`, `unknown tool "read_query"`, "db_tools.read_query"},
 		{a + `subagents: a: tools: §["context_search_tools.search_metrics"]`, "the tools search metrics or reference SQL, but cannot list their subjects", schema.TreeTool},
 		{a + `subagents: a: mcp: [§"a,b"]`, "the name of an MCP server cannot contain a comma", ""},

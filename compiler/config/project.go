@@ -25,6 +25,9 @@ func newProject(root *node, found *findings) *schema.Project {
 	name, kbDir := root.get("project", "name"), root.get("project", "kb_dir")
 	b.requireLine(name, "the project's name")
 	b.requireLine(kbDir, "kb_dir")
+	if strings.HasPrefix(kbDir.string(), "~") {
+		b.mistake(kbDir.at, "Write the path out, or leave kb_dir and set DATUS_KB.", `"~" does not stand for the home folder here`)
+	}
 	return &schema.Project{
 		Name:       name.string(),
 		KBDir:      cmp.Or(kbDir.string(), schema.DefaultKBDir),
