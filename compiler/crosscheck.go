@@ -85,13 +85,26 @@ func (b *Build) hiddenColumnsNamed(record *schema.Record) []string {
 				refs = sqlscan.Columns(record.Code, b.Desired.Config.Dialect)
 			}
 			for _, ref := range refs {
-				if !ref.Aliased && hidden.has(ref.Name) && hasColumn(table, ref.Name) && (ref.Table == nil || slices.Contains(b.tables.Resolve(ref.Table), table)) {
+				if hidden.has(ref.Name) && hasColumn(table, ref.Name) && b.mayBeOf(ref, table, record) {
 					named = append(named, table.Key().Path+"."+schema.QuoteSegment(ref.Name))
 				}
 			}
 		}
 	}
 	return named
+}
+
+// mayBeOf reports whether a name in a record's SQL may be that of a column of the table.
+func (b *Build) mayBeOf(ref sqlscan.ColumnRef, table, record *schema.Record) bool {
+	// The SQL of a metric or a model is loose expressions, so a FROM among them binds none.
+	if ref.Unbound || ref.Table == nil && len(ref.Tables) > 0 && record.Kind != schema.KindReferenceSQL {
+		return true
+	}
+	return slices.ContainsFunc(ref.Tables, func(name schema.Path) bool {
+		// A temporary table is not among the reads, and may have the columns of any.
+		isRead := slices.ContainsFunc(record.Reads, func(read schema.Path) bool { return strings.EqualFold(read.Name(), name.Name()) })
+		return slices.Contains(b.tables.Resolve(name), table) || !isRead && record.Kind == schema.KindReferenceSQL
+	})
 }
 
 func hasColumn(table *schema.Record, name string) bool {

@@ -28,50 +28,50 @@ func (w *walker) defineList(query, open int) {
 	}
 }
 
-// aliasFinder follows names back through CTEs and subqueries.
-type aliasFinder struct {
+// finder follows names back through CTEs and subqueries.
+type finder struct {
 	*walker
-	tables map[aliasKey]int
-	// byBlock and byQuery list the queries that are read in a FROM clause.
+	aliases map[aliasKey]int
+	// byBlock and byQuery list the indexes of the sources in each one's FROM clauses.
 	byBlock, byQuery map[int][]int
-	steps            int
+	aliasSteps       int
 }
 
-func (w *walker) newAliasFinder(tables map[aliasKey]int) *aliasFinder {
-	finder := &aliasFinder{walker: w, tables: tables, byBlock: map[int][]int{}, byQuery: map[int][]int{}}
-	for _, item := range w.sources {
-		if item.body != 0 {
-			finder.byBlock[item.block] = append(finder.byBlock[item.block], item.body)
-			finder.byQuery[item.query] = append(finder.byQuery[item.query], item.body)
-		}
+func (w *walker) newFinder() *finder {
+	f := &finder{walker: w, aliases: w.indexAliases(), byBlock: map[int][]int{}, byQuery: map[int][]int{}}
+	for i, item := range w.sources {
+		f.byBlock[item.block] = append(f.byBlock[item.block], i)
+		f.byQuery[item.query] = append(f.byQuery[item.query], i)
 	}
-	return finder
+	return f
 }
 
 // canBeAlias reports whether a mention can mean a name that the SQL defines.
-func (f *aliasFinder) canBeAlias(m mention) bool {
+func (f *finder) canBeAlias(m mention) bool {
 	name := schema.Fold(m.segments.Name())
-	f.steps = 0
+	f.aliasSteps = 0
 	switch len(m.segments) {
 	case 1:
 		return m.seesOutputs && f.outputs[output{m.query, name}] || f.anyGives(f.byBlock[m.block], name)
 	case 2:
 		for block := m.block; block != noBlock; block = f.blocks[block] {
-			if index, found := f.tables[aliasKey{block, schema.Fold(m.segments[0])}]; found {
-				return f.sources[index].body != 0 && f.anyGives([]int{f.sources[index].body}, name)
+			if index, found := f.aliases[aliasKey{block, schema.Fold(m.segments[0])}]; found {
+				return f.anyGives([]int{index}, name)
 			}
 		}
 	}
 	return false
 }
 
-// anyGives reports whether one of the queries, or one that they read, defines the name.
-func (f *aliasFinder) anyGives(queries []int, name string) bool {
-	for _, query := range queries {
-		if f.steps++; f.steps > mostAliasSteps {
+// anyGives reports whether one of the sources, or one that they read, is a query
+// that defines the name.
+func (f *finder) anyGives(sources []int, name string) bool {
+	for _, index := range sources {
+		if f.aliasSteps++; f.aliasSteps > mostAliasSteps {
 			return false
 		}
-		if f.outputs[output{query, name}] || f.anyGives(f.byQuery[query], name) {
+		query := f.sources[index].body
+		if query != 0 && (f.outputs[output{query, name}] || f.anyGives(f.byQuery[query], name)) {
 			return true
 		}
 	}

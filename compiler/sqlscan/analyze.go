@@ -11,6 +11,8 @@ type Analysis struct {
 	// Tables is sorted and has no repeats. Names keep their qualifiers and case,
 	// and lose their quotes. A qualifier that is a placeholder is left off.
 	Tables []schema.Path
+	// Temporaries lists T-SQL's #tables and @tables, which are not among Tables.
+	Temporaries []schema.Path
 	// Opaque is set if the SQL also reads from something that has no name here: a
 	// placeholder, a file or a table function that is not known to be harmless. It
 	// is also set if the SQL is unterminated or past MaxNesting or MaxQueryBytes.
@@ -28,7 +30,12 @@ func Analyze(sql string, dialect schema.Dialect) Analysis {
 			walker.Tables = append(walker.Tables, source.table)
 		}
 	}
-	slices.SortFunc(walker.Tables, slices.Compare)
-	walker.Tables = slices.CompactFunc(walker.Tables, slices.Equal)
+	walker.Tables = SortTables(walker.Tables)
 	return walker.Analysis
+}
+
+// SortTables sorts names in place and drops repeats.
+func SortTables(names []schema.Path) []schema.Path {
+	slices.SortFunc(names, slices.Compare)
+	return slices.CompactFunc(names, slices.Equal)
 }

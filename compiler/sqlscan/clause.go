@@ -9,6 +9,9 @@ func (w *walker) keyword(index int, g *group) bool {
 	case "select":
 		w.beginQuery(g)
 		g.clause, g.seesOutputs = inSelect, false
+		if w.wantsColumns {
+			w.selects[g.block] = true
+		}
 	case ",":
 		g.wantsTable = g.clause == inFrom
 	case "lateral":
@@ -33,7 +36,8 @@ func (w *walker) keyword(index int, g *group) bool {
 			g.seesOutputs = w.tokens[index].isOneOf("group", "having", "qualify", "order", "cluster", "distribute", "sort")
 		}
 		if w.tokens[index].has(setOperator) {
-			g.block, g.isQuery = w.newBlock(g.outer), true
+			w.beginQuery(g)
+			g.block = w.newBlock(g.outer)
 			w.noteMacro(index + 1)
 		}
 	}
@@ -78,6 +82,8 @@ func (w *walker) namesTable(index int, g *group) bool {
 	switch w.tokens[index].key {
 	case "table":
 		return index == g.start || previous.has(setOperator) || previous.isOneOf(",", "=>", "all", "distinct", "as")
+	case "clone":
+		return w.at(g.start).key == "create" && g.clause == inOther && previous.isName() && next.isName()
 	case "in":
 		// SQLite's "x IN t".
 		return w.dialect == schema.DialectSQLite && !w.at(g.start-2).isOneOf("position") && (next.isName() || next.Kind == String)

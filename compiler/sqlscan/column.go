@@ -12,9 +12,12 @@ type ColumnRef struct {
 	// Table is set if the name is qualified by a table, or by the alias of one.
 	Table schema.Path
 	Name  string
-	// Aliased is set if there is no Table, and each such mention of the name, in
-	// any letter case, can mean an alias that the SQL itself defines.
-	Aliased bool
+	// Tables lists the tables whose column it may be, sorted and without repeats:
+	// Table, or else those that some mention of the name, in any letter case, can
+	// see. There are none if each mention can mean an alias that the SQL defines.
+	Tables []schema.Path
+	// Unbound is set if it may also be of any other table, as in a bare expression.
+	Unbound bool
 }
 
 // mention is a dotted name in an expression of a query block.
@@ -28,30 +31,41 @@ type mention struct {
 // column's, sorted and without repeats. Words that only some dialects reserve
 // are among them. A star names no column.
 func Columns(sql string, dialect schema.Dialect) []ColumnRef {
-	walker := &walker{dialect: dialect, wantsColumns: true, outputs: map[output]bool{}}
+	walker := &walker{
+		dialect: dialect, wantsColumns: true, outputs: map[output]bool{},
+		passage: passage{selects: map[int]bool{}, stars: map[aliasKey]bool{}, operands: map[int][]int{}},
+	}
 	walker.run(sql)
-	aliases := walker.indexAliases()
-	finder := walker.newAliasFinder(aliases)
+	finder := walker.newFinder()
 	var columns []ColumnRef
-	// unaliased holds the folded names that have a mention which no alias explains.
-	unaliased := map[string]bool{}
+	// reaches is by folded name, and lacks the names that are only ever aliases.
+	reaches := map[string]*reach{}
 	for _, mention := range walker.mentions {
-		table, names := walker.qualify(mention, aliases)
+		table, names, qualifier := finder.qualify(mention)
 		for _, name := range names {
 			columns = append(columns, ColumnRef{Table: table, Name: name})
 			if table == nil && !finder.canBeAlias(mention) {
-				unaliased[schema.Fold(name)] = true
+				name = schema.Fold(name)
+				if reaches[name] == nil {
+					reaches[name] = &reach{finder: finder, seen: map[int]bool{}}
+				}
+				reaches[name].addMention(mention, qualifier)
 			}
 		}
-	}
-	for i, column := range columns {
-		columns[i].Aliased = column.Table == nil && !unaliased[schema.Fold(column.Name)]
 	}
 	compare := func(a, b ColumnRef) int {
 		return cmp.Or(slices.Compare(a.Table, b.Table), cmp.Compare(a.Name, b.Name))
 	}
 	slices.SortFunc(columns, compare)
-	return slices.CompactFunc(columns, func(a, b ColumnRef) bool { return compare(a, b) == 0 })
+	columns = slices.CompactFunc(columns, func(a, b ColumnRef) bool { return compare(a, b) == 0 })
+	for i, column := range columns {
+		if column.Table != nil {
+			columns[i].Tables = []schema.Path{column.Table}
+		} else if found := reaches[schema.Fold(column.Name)]; found != nil {
+			columns[i].Tables, columns[i].Unbound = SortTables(slices.Clone(found.tables)), found.unbound
+		}
+	}
+	return columns
 }
 
 // mostQualifiers is the most segments before a column: server.db.schema.table.
@@ -59,27 +73,28 @@ const mostQualifiers = 4
 
 // qualify finds the source that a mention begins with. Without one, any segment
 // may be the column, since the others may be a table or the fields of a struct.
-func (w *walker) qualify(m mention, aliases map[aliasKey]int) (table schema.Path, names []string) {
+func (f *finder) qualify(m mention) (table schema.Path, names []string, qualifier *source) {
 	for i, segment := range m.segments[:min(len(m.segments)-1, mostQualifiers)] {
-		for block := m.block; block != noBlock; block = w.blocks[block] {
-			index, found := aliases[aliasKey{block, schema.Fold(segment)}]
+		for block := m.block; block != noBlock; block = f.blocks[block] {
+			index, found := f.aliases[aliasKey{block, schema.Fold(segment)}]
 			if !found {
 				continue
 			}
-			table = w.sources[index].table
+			qualifier = &f.sources[index]
+			table = qualifier.table
 			if i == 0 && table != nil {
-				return table, m.segments[1:2]
+				return table, m.segments[1:2], qualifier
 			}
 			if i == 0 {
-				return nil, m.segments[1:]
+				return nil, m.segments[1:], qualifier
 			}
 			// db.table.column names its table itself; two sources may end alike.
 			if table != nil && schema.Fold(table.Name()) == schema.Fold(segment) {
-				return m.segments[:i+1], m.segments[i+1 : i+2]
+				return m.segments[:i+1], m.segments[i+1 : i+2], qualifier
 			}
 		}
 	}
-	return nil, m.segments
+	return nil, m.segments, nil
 }
 
 // mention notes the dotted name at index, if it may hold a column, and gives the

@@ -75,7 +75,7 @@ func (d *draft) addKeyword(token Token, source *lexer) {
 	case "select", "values", "exec", "execute":
 		d.satisfied = true
 	case "into":
-		d.writes = true
+		d.writes = d.writes || !namesUnpivoted(*source)
 	case "insert":
 		d.writes = d.writes || d.verb == "from" // Hive's FROM t INSERT ...
 	case "with":
@@ -96,6 +96,15 @@ func (d *draft) addKeyword(token Token, source *lexer) {
 	d.trackBlocks(token, source)
 }
 
+// namesUnpivoted reports whether the INTO just read is that of DuckDB's
+// "UNPIVOT ... INTO NAME n VALUE v".
+func namesUnpivoted(ahead lexer) bool {
+	if ahead.dialect != schema.DialectDuckDB || !ahead.nextCode().isOneOf("name") {
+		return false
+	}
+	return ahead.nextCode().Kind != Symbol && ahead.nextCode().isOneOf("value", "values")
+}
+
 func isVerb(token Token) bool {
 	switch token.key {
 	case "select", "values", "table", "from", "replace", "pivot", "unpivot":
@@ -109,7 +118,7 @@ func (d *draft) addNestedKeyword(token Token, source *lexer) {
 	inCTE := d.beforeLast.key == "as" || d.beforeLast.isOneOf("materialized")
 	switch {
 	case token.key == "into":
-		d.writes = true
+		d.writes = d.writes || !namesUnpivoted(*source)
 	case token.has(writer) && (d.last.key == ")" || d.last.key == "(" && inCTE):
 		ahead := *source
 		next := ahead.nextCode()

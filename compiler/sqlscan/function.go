@@ -20,6 +20,58 @@ func (w *walker) isHarmless(name dottedName, index int) bool {
 	return makesRows(function)
 }
 
+// isBareFunction knows the functions that are called without brackets, and so look
+// like a table in FROM. SQLite takes none of them there.
+func (w *walker) isBareFunction(token Token) bool {
+	if w.dialect == schema.DialectPostgres && token.isOneOf("current_user", "current_role", "current_schema",
+		"current_catalog", "session_user", "localtime", "localtimestamp") {
+		return true
+	}
+	return strings.HasPrefix(token.key, "current_") && w.dialect != schema.DialectSQLite
+}
+
+// takesTables handles a function whose first argument names what it reads, and
+// reports whether all that it reads is thereby known.
+func (w *walker) takesTables(function Token, arguments *group) bool {
+	switch {
+	case function.isOneOf("query_table"):
+		return w.tablesInStrings(arguments)
+	case w.dialect != schema.DialectTSQL && w.dialect != "":
+	case function.isOneOf("changetable") && w.at(arguments.start).isOneOf("changes", "version"):
+		arguments.start++
+		arguments.wantsTable = true
+	case function.isOneOf("containstable", "freetexttable",
+		"semantickeyphrasetable", "semanticsimilaritytable", "semanticsimilaritydetailstable"):
+		arguments.wantsTable = true
+	}
+	return arguments.wantsTable
+}
+
+// tablesInStrings reads the 'a' or ['a', 'b'] of DuckDB's query_table.
+func (w *walker) tablesInStrings(arguments *group) bool {
+	end := min(w.after(arguments.start), arguments.end)
+	if end < arguments.end && w.at(end).key != "," {
+		return false
+	}
+	known := true
+	for index := arguments.start; index < end; index++ {
+		token := w.at(index)
+		if token.Kind != String || strings.Contains(token.Text, "/") || hasDataExtension(token.Name()) {
+			known = known && token.isOneOf("[", ",", "]")
+			continue
+		}
+		var name dottedName
+		w.addWholePath(&name, token.Name())
+		item := source{block: arguments.block, query: arguments.query, body: w.cteBody(index)}
+		if item.body == 0 {
+			item.table = name.segments
+		}
+		w.sources = append(w.sources, item)
+		known = known && !name.dynamic
+	}
+	return known
+}
+
 // readsByName knows the functions that read from a query, table or file that is
 // named in a string, and can be called in any expression.
 func readsByName(function Token) bool {

@@ -29,6 +29,7 @@ func FuzzScanner(f *testing.F) {
 func TestAnyOrderOfTokens(t *testing.T) {
 	piece := rapid.SampledFrom(strings.Fields(`select from join with as recursive table lateral only using union all in on top
 		rows values pivot cycle search set identifier oj xmlnamespaces materialized create procedure begin end case go
+		query_table changetable changes containstable into temp drop clone <%j%> =======
 		delimiter a b.c "d" "" 'e' [f] ( ( ) ) [ ] { } , , . ; : * - 1 ? @g #h {{i}} {%if%} {%else%} {%endif%} /*! */ \g`))
 	rapid.Check(t, func(t *rapid.T) {
 		separator := rapid.SampledFrom([]string{" ", "\n", ""}).Draw(t, "separator")
@@ -68,6 +69,10 @@ func checkScan(t require.TestingT, text string, dialect schema.Dialect) {
 	for _, table := range tables {
 		require.NotEmpty(t, table)
 		require.NotContains(t, table, "")
+	}
+	_, targets := sqlscan.Targets(text, dialect)
+	for _, target := range targets {
+		require.NotEmpty(t, target)
 	}
 	for _, column := range sqlscan.Columns(text, dialect) {
 		require.LessOrEqual(t, len(column.Name), len(text))

@@ -57,7 +57,7 @@ var keywords = indexKeywords(map[traits]string{
 		merge prepare replace revoke summarize`,
 	writer:  `delete insert merge update`,
 	routine: `event function proc procedure task trigger`,
-	0:       `apply go delimiter only over recursive stdin view`,
+	0:       `apply clone go delimiter only over recursive stdin view`,
 })
 
 // keywordEndings has, for each length and first letter, a bit for each last letter

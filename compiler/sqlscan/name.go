@@ -76,12 +76,16 @@ func (w *walker) addSegment(name *dottedName, index, end int) {
 	case first.Kind == Word || first.Kind == Symbol:
 		name.segments = append(name.segments, text)
 	case w.holdsWholePath(first):
-		for segment := range strings.SplitSeq(strings.Replace(text, ":", ".", 1), ".") {
-			name.qualified = name.qualified || len(name.segments) > 0
-			w.addQuoted(name, strings.Trim(segment, `"`))
-		}
+		w.addWholePath(name, text)
 	default:
 		w.addQuoted(name, text)
+	}
+}
+
+func (w *walker) addWholePath(name *dottedName, text string) {
+	for segment := range strings.SplitSeq(strings.Replace(text, ":", ".", 1), ".") {
+		name.qualified = name.qualified || len(name.segments) > 0
+		w.addQuoted(name, strings.Trim(segment, `"`))
 	}
 }
 
@@ -99,7 +103,7 @@ func (w *walker) holdsWholePath(token Token) bool {
 
 // addQuoted adds a segment that was in quotes, which do not hold back a template.
 func (w *walker) addQuoted(name *dottedName, segment string) {
-	if strings.ContainsAny(segment, "{}") {
+	if strings.ContainsAny(segment, "{}") || strings.Contains(segment, "<%") {
 		name.segments, name.dynamic, w.Placeholders = nil, true, true
 		return
 	}

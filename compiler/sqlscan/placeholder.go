@@ -11,14 +11,17 @@ var (
 	// jinjaDefinition matches the tags whose content is not part of the SQL around them.
 	jinjaDefinition = regexp.MustCompile(`^\{%[-+]?\s*(?:(macro|test|call)\b|(set)\s+\w+\s*[-+]?%\})`)
 	jinjaCondition  = regexp.MustCompile(`^\{%[-+]?\s*(if|elif|else|endif)\b`)
-	// inString leaves out array literals such as '{{1},{2}}'.
-	inString = regexp.MustCompile(`\$\{\w|\{\{\s*[a-zA-Z_][\w.]*\s*(?:\}\}|[|(\[])|^'#\w+#'$`)
-	dbtCall  = regexp.MustCompile(`\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,[^()'"]*(?:['"]\w*['"]\s*)?)?\)`)
+	// snowVariable matches Snowflake CLI's <% name %> and its older &{ name }.
+	snowVariable = regexp.MustCompile(`^(?:<%\s*[\w.]+\s*%>|&\{\s*[\w.]+\s*\})`)
+	dbtCall      = regexp.MustCompile(`\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,[^()'"]*(?:['"]\w*['"]\s*)?)?\)`)
 )
 
 // placeholder gives the kind and length of the placeholder or Jinja tag at the
 // start of rest. The length is 0 if there is none, and -1 if it is never closed.
 func (l *lexer) placeholder(rest string) (Kind, int) {
+	if strings.HasPrefix(rest, "<%") || strings.HasPrefix(rest, "&{") {
+		return Placeholder, len(snowVariable.FindString(rest))
+	}
 	switch rest[0] {
 	case '{':
 		if strings.HasPrefix(rest, "{%") {
@@ -115,11 +118,6 @@ func templateLength(text string) int {
 		return length
 	}
 	return lengthThrough(text, length, "%}")
-}
-
-// holdsPlaceholder reports whether a template fills in part of a string literal.
-func holdsPlaceholder(literal string) bool {
-	return strings.ContainsAny(literal, "{#") && inString.MatchString(literal)
 }
 
 // dbtTables lists the tables that a Jinja token names through ref() and source().

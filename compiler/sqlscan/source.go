@@ -1,6 +1,7 @@
 package sqlscan
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type source struct {
 	body int
 	// maybeArray is set if the name could be a path that begins with an alias.
 	maybeArray bool
+	// harmless is set for VALUES, and for a function that reads no unnamed table.
+	harmless bool
 }
 
 // tableItem reads the item of a FROM clause at index, and gives the index after it.
@@ -35,6 +38,8 @@ func (w *walker) tableItem(index int, g *group) int {
 	switch {
 	case token.has(opener):
 		return w.bracketedItem(index, g)
+	case token.key == "values" && index > g.start && next.key == "(":
+		return w.bareRows(index, g)
 	case token.key == "values":
 		g.clause = inOther
 		return index + 1
@@ -48,8 +53,10 @@ func (w *walker) tableItem(index int, g *group) int {
 	name, end := w.tableName(index)
 	var item source
 	if w.at(end).key == "(" && !w.isTableHint(end) {
-		w.Opaque = w.Opaque || !w.isHarmless(name, index)
-		w.walk(w.inside(end, g))
+		arguments := w.inside(end, g)
+		item.harmless = w.isHarmless(name, index) || !name.qualified && w.takesTables(token, &arguments)
+		w.Opaque = w.Opaque || !item.harmless
+		w.walk(arguments)
 		end = w.after(end)
 	} else {
 		if !name.qualified {
@@ -64,6 +71,16 @@ func (w *walker) tableItem(index int, g *group) int {
 		}
 	}
 	return w.addSource(item, end, g)
+}
+
+// bareRows reads a VALUES that stands among tables with no brackets around it.
+func (w *walker) bareRows(values int, g *group) int {
+	index := values
+	for (index == values || w.at(index).key == ",") && w.at(index+1).key == "(" {
+		w.walk(w.inside(index+1, g))
+		index = w.after(index + 1)
+	}
+	return w.addSource(source{harmless: true}, index, g)
 }
 
 // bracketedItem reads a subquery or a join in parentheses.
@@ -104,20 +121,23 @@ func (w *walker) addSource(item source, index int, g *group) int {
 // resolve gives the table that a name between two indexes stands for, if any.
 func (w *walker) resolve(name dottedName, index, end int) schema.Path {
 	token := w.at(index)
-	isTSQL := w.dialect == schema.DialectTSQL
 	switch {
 	case isDBTTable(token) && end == index+1:
 		return nil // already listed
-	case isTSQL && token.Text[0] == '@':
+	case w.dialect == schema.DialectTSQL && token.Text[0] == '@':
+		w.Temporaries = append(w.Temporaries, schema.Path{token.Text})
 		return nil
 	case name.dynamic || w.isFile(token, name):
 		w.Opaque = true
 		if !name.dynamic || len(name.segments) == 0 {
 			return nil
 		}
-	case len(name.segments) == 0, isTSQL && strings.HasPrefix(name.segments.Name(), "#"):
+	case len(name.segments) == 0:
 		return nil
-	case end == index+1 && token.isOneOf("dual") && w.hasDual():
+	case isMarkedTemporary(name.segments, w.dialect):
+		w.Temporaries = append(w.Temporaries, name.segments)
+		return nil
+	case end == index+1 && (token.isOneOf("dual") && w.hasDual() || w.isBareFunction(token)):
 		return nil
 	}
 	return name.segments
@@ -146,10 +166,15 @@ func (w *walker) isFile(first Token, name dottedName) bool {
 		if first.Kind == String {
 			return strings.ContainsAny(first.Text, "./")
 		}
-		switch last[strings.LastIndexByte(last, '.')+1:] {
-		case "csv", "tsv", "parquet", "json", "jsonl", "ndjson", "xlsx", "gz", "zst":
-			return first.Kind == QuotedName && !name.qualified && strings.Contains(last, ".")
-		}
+		return first.Kind == QuotedName && !name.qualified && hasDataExtension(last)
+	}
+	return false
+}
+
+func hasDataExtension(name string) bool {
+	switch schema.Fold(path.Ext(name)) {
+	case ".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".gz", ".zst":
+		return true
 	}
 	return false
 }

@@ -79,11 +79,15 @@ func TestStatementBoundaries(t *testing.T) {
 			"‹create temp function f(x int64) as (x + 1)›; «from t\n|> select a\n|> select b»",
 		},
 		"snowflake": {
+			"«select * from a where y = <% v %>»;",
 			"«with x (select 1)\nselect 2»",
 			"‹!set x=1›\n// it's\n«select $$a;b$$»; ‹create procedure p() returns int as declare x int; begin select 1; end›; «select 2»",
 		},
-		"duckdb": {"«from t\nselect a, b,»; «pivot t on a»; «select 1\nunion all by name\nselect 2»; «select [1, 2] limit 10%»"},
-		"hive":   {"‹set a.b=c›; ‹add jar /x/y.jar›; ‹from t\ninsert overwrite table a\nselect x\ninsert into b\nselect y›; «select 1»"},
+		"duckdb": {
+			"«UNPIVOT a ON x,y INTO NAME n VALUE v»; «from (unpivot a on x into name 'n' values v, w)»; ‹select 1 into name from t›",
+			"«from t\nselect a, b,»; «pivot t on a»; «select 1\nunion all by name\nselect 2»; «select [1, 2] limit 10%»",
+		},
+		"hive": {"‹set a.b=c›; ‹add jar /x/y.jar›; ‹from t\ninsert overwrite table a\nselect x\ninsert into b\nselect y›; «select 1»"},
 		"trino": {
 			"‹set session a = 1›; «with function f(x int) returns int return x\nselect f(1)»; «select '\\'»",
 			"«with function f(x int) returns int begin if x > 1 then return 1; end if; return x*2; end\nselect f(a) from t»; «select 2»",

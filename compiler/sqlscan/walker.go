@@ -16,7 +16,8 @@ type walker struct {
 	sources []source
 	// blocks gives the parent of each query block, or noBlock.
 	blocks []int
-	// mentions and outputs are gathered only if wantsColumns is set.
+	// mentions, outputs and the passage are gathered only if wantsColumns is set.
+	passage
 	mentions     []mention
 	outputs      map[output]bool
 	wantsColumns bool
@@ -86,7 +87,7 @@ func (w *walker) tokenize(sql string) {
 			w.tokens[partner].partner = len(w.tokens)
 			open = open[:len(open)-1]
 		case token.Kind == String:
-			w.Placeholders = w.Placeholders || holdsPlaceholder(token.Text)
+			w.Placeholders = w.Placeholders || holdsPlaceholder(sql, token, w.dialect)
 		case token.Kind == Placeholder, token.Kind == Template:
 			w.Placeholders = true
 			w.Tables = append(w.Tables, dbtTables(token.Text)...)
@@ -136,6 +137,9 @@ func (w *walker) newBlock(parent int) int {
 
 // inside gives the group that the bracket at index opens, as part of an expression.
 func (w *walker) inside(index int, g *group) group {
+	if w.wantsColumns {
+		w.noteOperand(index, g)
+	}
 	return group{start: index + 1, end: w.tokens[index].partner, block: g.block, outer: g.block, query: g.query, seesOutputs: g.seesOutputs}
 }
 
@@ -162,6 +166,7 @@ func (w *walker) walk(g group) {
 		case token.key != "" && w.keyword(index, &g):
 			index++
 		case w.wantsColumns:
+			w.noteStar(index, &g)
 			index = w.mention(index, &g)
 		default:
 			index++

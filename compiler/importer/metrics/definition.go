@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/datus/datus/compiler/sqlscan"
 	"github.com/datus/datus/schema"
 )
 
@@ -111,7 +112,7 @@ func (d *definition) record(kind schema.Kind, body facts) *schema.Record {
 		Path:       d.path(),
 		Title:      d.title,
 		Body:       body.text(),
-		Attributes: schema.Attributes{Reads: sortedPaths(body.reads)},
+		Attributes: schema.Attributes{Reads: sqlscan.SortTables(body.reads)},
 		Code:       strings.Join(slices.Compact(body.code), "\n"),
 		Origin:     d.origin,
 	}

@@ -147,9 +147,3 @@ func qualify(name string, qualities ...string) string {
 	}
 	return name + " (" + strings.Join(qualities, ", ") + ")"
 }
-
-// sortedPaths sorts paths in place and drops repeats.
-func sortedPaths(paths []schema.Path) []schema.Path {
-	slices.SortFunc(paths, slices.Compare)
-	return slices.CompactFunc(paths, slices.Equal)
-}

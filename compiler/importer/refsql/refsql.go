@@ -57,6 +57,7 @@ type reader struct {
 type query struct {
 	description
 	sql    string
+	reads  []schema.Path
 	origin schema.Position
 }
 
@@ -88,7 +89,7 @@ func (r *reader) records() []*schema.Record {
 			Path:       paths[i],
 			Title:      query.title,
 			Body:       query.body(),
-			Attributes: schema.Attributes{Reads: sqlscan.Analyze(query.sql, r.dialect).Tables},
+			Attributes: schema.Attributes{Reads: query.reads},
 			Code:       query.sql,
 			Namesake:   namesakes[i],
 			Origin:     query.origin,
@@ -134,12 +135,15 @@ func (r *reader) addValue(about description, text string, origin schema.Position
 		return
 	}
 	var queries []string
+	var reads []schema.Path
+	session := session{dialect: r.dialect}
 	var unknown schema.Diagnostics
 	for _, statement := range statements {
 		if statement.Unknown {
 			unknown = append(unknown, unknownStatement(statement.SQL, "", origin))
 		}
 		if !statement.IsQuery {
+			session.run(statement.SQL)
 			r.skipped++
 			continue
 		}
@@ -148,6 +152,7 @@ func (r *reader) addValue(about description, text string, origin schema.Position
 			about.lines = slices.Concat(about.lines, own.lines)
 		}
 		queries = append(queries, trimLineEnds(statement.SQL, r.dialect))
+		reads = append(reads, session.reads(statement.SQL)...)
 	}
 	if index := slices.IndexFunc(unknown, func(d schema.Diagnostic) bool { return d.Code == schema.CodeSyntax }); index >= 0 {
 		r.report(unknown[index])
@@ -161,7 +166,7 @@ func (r *reader) addValue(about description, text string, origin schema.Position
 	if len(unknown) > 0 {
 		r.report(unknown[0])
 	}
-	r.queries = append(r.queries, query{about, strings.Join(queries, ";\n"), origin})
+	r.queries = append(r.queries, query{about, strings.Join(queries, ";\n"), sqlscan.SortTables(reads), origin})
 }
 
 func (r *reader) scanProblem(failure *sqlscan.Error, at schema.Position) schema.Diagnostic {

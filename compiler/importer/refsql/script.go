@@ -29,13 +29,15 @@ func (r *reader) readScript() {
 	r.queries = make([]query, 0, len(statements))
 	// carried is what was said above the statements that prepare for the next query.
 	var carried query
+	session := session{dialect: r.dialect}
 	for i, statement := range statements {
 		own := r.describeStatement(statements, i)
 		current := r.carry(carried, own)
 		carried = query{}
 		switch {
 		case statement.IsQuery:
-			r.queries = append(r.queries, query{current.description, trimLineEnds(statement.SQL, r.dialect), own.origin})
+			sql := trimLineEnds(statement.SQL, r.dialect)
+			r.queries = append(r.queries, query{current.description, sql, session.reads(sql), own.origin})
 			continue
 		case statement.Unknown:
 			r.report(unknownStatement(statement.SQL, current.name, own.origin))
@@ -44,6 +46,7 @@ func (r *reader) readScript() {
 		default:
 			r.reportLostName(current)
 		}
+		session.run(statement.SQL)
 		r.skipped++
 	}
 	r.reportLostName(carried)
