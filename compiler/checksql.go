@@ -15,8 +15,9 @@ import (
 type SQLReport struct {
 	// Checked counts the queries that a database was asked to compile.
 	Checked int `json:"checked"`
-	// Placeholders and NoDatabase count those not checked, by cause.
+	// The others count those not checked, by cause.
 	Placeholders int `json:"placeholders"`
+	Temporary    int `json:"temporary_tables"`
 	NoDatabase   int `json:"no_database"`
 }
 
@@ -57,8 +58,14 @@ func (c *Compiler) checkQueries(
 	schema.SortRecords(queries)
 	var diagnostics schema.Diagnostics
 	for _, query := range queries {
-		if sqlscan.Analyze(query.Code, namespace.Dialect).Placeholders {
+		analysis := sqlscan.Analyze(query.Code, namespace.Dialect)
+		if analysis.Placeholders {
 			report.Placeholders++
+			continue
+		}
+		// In what a query reads, a temporary table is replaced by those that it was made from.
+		if slices.ContainsFunc(analysis.Tables, func(name schema.Path) bool { return !reads(query, name) }) {
+			report.Temporary++
 			continue
 		}
 		report.Checked++

@@ -54,9 +54,12 @@ func (b *Build) doubt(code schema.Code, record *schema.Record, subjects []string
 // which is in scope with it and is where the table's name is written.
 func readByModel(selected *selection, metric *schema.Record, name schema.Path) bool {
 	return slices.ContainsFunc(metric.Uses, func(key schema.Key) bool {
-		return key.Kind == schema.KindSemanticModel &&
-			slices.ContainsFunc(selected.Find(key).Reads, func(read schema.Path) bool { return slices.Equal(read, name) })
+		return key.Kind == schema.KindSemanticModel && reads(selected.Find(key), name)
 	})
+}
+
+func reads(record *schema.Record, name schema.Path) bool {
+	return slices.ContainsFunc(record.Reads, func(read schema.Path) bool { return slices.Equal(read, name) })
 }
 
 // isSystemTable reports whether a name is an engine's own, which no catalog lists.

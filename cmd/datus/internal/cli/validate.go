@@ -67,6 +67,9 @@ func describeSQLReport(report compiler.SQLReport) string {
 	if report.Placeholders > 0 {
 		text += fmt.Sprintf(", %d not checked (placeholders)", report.Placeholders)
 	}
+	if report.Temporary > 0 {
+		text += fmt.Sprintf(", %d not checked (temporary tables)", report.Temporary)
+	}
 	if report.NoDatabase > 0 {
 		text += fmt.Sprintf(", %d not checked (no database to ask)", report.NoDatabase)
 	}
