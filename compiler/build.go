@@ -43,8 +43,9 @@ func (c *compilation) build(ctx context.Context, subagent *schema.Subagent) *Bui
 	namespace := c.Project.Namespace(subagent.Namespace)
 	build := &Build{Subagent: subagent, Forbidden: map[schema.Key]bool{}, selections: map[schema.Component]*selection{}}
 	build.Desired = schema.Desired{
-		KB:  &schema.KB{Name: subagent.Name, Config: configOf(subagent, c.Catalog.Dialect(ctx, namespace))},
-		Why: func(key schema.Key) string { return build.selections[key.Kind.Component()].why(key) },
+		KB:   &schema.KB{Name: subagent.Name, Config: configOf(subagent, c.Catalog.Dialect(ctx, namespace))},
+		Why:  func(key schema.Key) string { return build.selections[key.Kind.Component()].why(key) },
+		Veto: func(key schema.Key) error { return build.selections[key.Kind.Component()].Lost(key) },
 	}
 	if c.needs(subagent, schema.Metadata) {
 		build.tables = c.field(ctx, namespace, schema.Metadata)

@@ -72,12 +72,17 @@ func Diff(goal Goal, stored []kb.Entry) (*Plan, schema.Diagnostics) {
 		}
 		if err := pair.obstacle(); err != nil {
 			diagnostics = append(diagnostics, schema.Diagnose(err)...)
-		} else if change, needed := pair.change(); needed {
+			continue
+		}
+		change, needed := pair.change()
+		if err := pair.veto(change); err != nil {
+			diagnostics = append(diagnostics, schema.Diagnose(err)...)
+		} else if needed {
 			plan.Changes = append(plan.Changes, change)
 		}
 	}
 	slices.SortFunc(plan.Changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
-	return plan, diagnostics
+	return plan, slices.Compact(diagnostics)
 }
 
 // Assume presents KBs as if they were stored, so that any origin can be compared with.
@@ -116,6 +121,21 @@ func (p pairing) obstacle() error {
 	}
 	return schema.Errorf(schema.CodeKB, schema.Position{}, "subagent %s cannot be built in part: %s", p.desired.Name, reason).
 		WithDetail("Build all of its components: leave --components out.")
+}
+
+func (p pairing) veto(change Change) error {
+	if p.desired == nil || p.desired.Veto == nil {
+		return nil
+	}
+	for _, record := range change.Records {
+		if record.Action != RemoveRecord {
+			continue
+		}
+		if err := p.desired.Veto(record.Key); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p pairing) change() (change Change, needed bool) {

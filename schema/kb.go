@@ -40,6 +40,8 @@ type Desired struct {
 	Resample bool
 	// Why says which pattern brings a record, or what keeps it out.
 	Why func(Key) string
+	// Veto, if set, gives an error for a stored record that must not be removed.
+	Veto func(Key) error
 }
 
 // Digest covers the whole content.

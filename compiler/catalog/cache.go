@@ -27,6 +27,7 @@ type part struct {
 	records     []*schema.Record
 	document    *metrics.Document
 	skipped     Skip
+	emptyFile   string
 	dialect     schema.Dialect
 	diagnostics schema.Diagnostics
 }

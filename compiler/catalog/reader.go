@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -81,24 +82,24 @@ func (r *Reader) Dialect(ctx context.Context, namespace *schema.Namespace) schem
 
 func parseMetrics(file source.File) *part {
 	document, diagnostics := metrics.Parse(file)
-	// Not an error, as it is for queries: dbt's own tools leave empty files behind.
+	// Not yet an error, as it is for queries: dbt's own tools leave empty files behind.
 	if file.Text == "" && len(diagnostics) == 0 {
-		diagnostics = schema.Diagnostics{emptyFile(file, schema.Warning)}
+		return &part{document: document, emptyFile: file.Name, diagnostics: schema.Diagnostics{emptyFile(file.Name, schema.Warning)}}
 	}
 	return &part{document: document, diagnostics: diagnostics}
 }
 
 func parseQueries(file source.File, dialect schema.Dialect) *part {
 	if file.Text == "" {
-		return failed(emptyFile(file, schema.Error))
+		return failed(emptyFile(file.Name, schema.Error))
 	}
 	result, diagnostics := refsql.Parse(file, dialect)
 	return &part{records: result.Records, skipped: Skip{file.Name, result.Skipped}, diagnostics: diagnostics}
 }
 
-func emptyFile(file source.File, severity schema.Severity) schema.Diagnostic {
+func emptyFile(name string, severity schema.Severity) schema.Diagnostic {
 	return schema.Diagnostic{
-		Severity: severity, Code: schema.CodeSource, Position: schema.Position{File: file.Name}, Summary: "the file is empty",
+		Severity: severity, Code: schema.CodeSource, Position: schema.Position{File: name}, Summary: "the file is empty",
 		Detail: "If it was cut short, restore it. If it is meant to hold nothing, delete it.",
 	}
 }
@@ -170,7 +171,7 @@ func assemble(component schema.Component, parts []*part) *Section {
 	for _, part := range parts {
 		whole.records = append(whole.records, part.records...)
 		whole.diagnostics = append(whole.diagnostics, part.diagnostics...)
-		whole.dialect = part.dialect
+		whole.dialect, whole.emptyFile = part.dialect, cmp.Or(whole.emptyFile, part.emptyFile)
 		documents = append(documents, part.document)
 		if part.skipped.Statements > 0 {
 			skipped = append(skipped, part.skipped)
@@ -183,6 +184,6 @@ func assemble(component schema.Component, parts []*part) *Section {
 	}
 	section := NewSection(component, whole.records)
 	section.Diagnostics = append(section.Diagnostics, whole.diagnostics...)
-	section.Skipped, section.Dialect = skipped, whole.dialect
+	section.Skipped, section.Dialect, section.emptyFile = skipped, whole.dialect, whole.emptyFile
 	return section
 }

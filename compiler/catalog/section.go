@@ -23,7 +23,9 @@ type Section struct {
 	// Dialect is the one that the database reports.
 	Dialect schema.Dialect
 
-	align schema.Alignment
+	// emptyFile names one of the sources' files of zero bytes, if there is any.
+	emptyFile string
+	align     schema.Alignment
 	// pickable is the records that patterns pick from: all but semantic models.
 	pickable []*schema.Record
 	// namesakes is those of them that have a Namesake.
@@ -97,6 +99,16 @@ func (s *Section) indexLevels() [][]posting {
 
 // Find returns the record with that key, or nil.
 func (s *Section) Find(key schema.Key) *schema.Record { return schema.FindRecord(s.Records, key) }
+
+// Lost gives an error if a record that is gone may have been in a file that is now empty.
+func (s *Section) Lost(key schema.Key) error {
+	if s.emptyFile == "" || s.Find(key) != nil {
+		return nil
+	}
+	problem := emptyFile(s.emptyFile, schema.Error)
+	problem.Summary += ", and records that it may have held would be removed"
+	return problem
+}
 
 // Match returns, sorted, the records that the pattern fits, ignoring case and
 // whether it excludes. The caller must not change the result.
