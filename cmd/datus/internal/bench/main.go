@@ -35,7 +35,7 @@ func main() {
 	sections := []struct {
 		name string
 		run  func()
-	}{{"opentofu", b.compare}, {"watch", b.watch}, {"scale", b.scale}, {"commands", b.commands}, {"shapes", b.shapes}}
+	}{{"opentofu", b.compare}, {"watch", b.watch}, {"scale", b.scale}, {"commands", b.commands}, {"shapes", b.shapes}, {"serve", b.serve}}
 	var names []string
 	for _, section := range sections {
 		names = append(names, section.name)

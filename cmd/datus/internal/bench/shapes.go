@@ -11,6 +11,11 @@ func large(change func(*workload.Shape)) workload.Shape {
 	return shape
 }
 
+// single is a workload of one database.
+func single(tables, columns, subagents int, scope workload.Scope) workload.Shape {
+	return workload.Shape{Subjects: 1, Tables: tables, Columns: columns, Models: 10, Queries: 100, QueriesPerFile: 10, Subagents: subagents, Scope: scope}
+}
+
 func (b *bench) scale() {
 	once := b.generate(workload.Large())
 	tenfold := b.generate(large(func(s *workload.Shape) { s.Subjects, s.Subagents = 10*s.Subjects, 10*s.Subagents }))
@@ -24,9 +29,6 @@ func (b *bench) scale() {
 }
 
 func (b *bench) shapes() {
-	single := func(tables, columns, subagents int, scope workload.Scope) workload.Shape {
-		return workload.Shape{Subjects: 1, Tables: tables, Columns: columns, Models: 10, Queries: 100, QueriesPerFile: 10, Subagents: subagents, Scope: scope}
-	}
 	header("Shape", "First apply", "Unchanged plan")
 	for _, shape := range []struct {
 		name string

@@ -71,10 +71,14 @@ func percentile(times []time.Duration, percent int) time.Duration {
 func (u usage) String() string { return duration(u.time) + ", " + megabytes(u.memory) }
 
 func duration(d time.Duration) string {
-	if d < time.Second {
-		return fmt.Sprintf("%d ms", d.Round(time.Millisecond).Milliseconds())
+	switch {
+	case d < 5*time.Millisecond:
+		return fmt.Sprintf("%.1f ms", 1000*d.Seconds())
+	case d < time.Second:
+		return fmt.Sprintf("%.0f ms", 1000*d.Seconds())
+	default:
+		return fmt.Sprintf("%.2f s", d.Seconds())
 	}
-	return fmt.Sprintf("%.2f s", d.Seconds())
 }
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%d MB", bytes/1e6) }
