@@ -15,17 +15,24 @@ const postgresReadable = postgresListed + `
 SELECT EXISTS (SELECT FROM listed WHERE has_schema_privilege(relnamespace, 'USAGE') AND has_any_column_privilege(oid, 'SELECT'))`
 
 // postgresTables counts a view as opaque if it calls a function that may read
-// tables: any of the user's, since PostgreSQL takes IMMUTABLE on trust; one of an
-// extension's that is not immutable; or a built-in one that takes a query as text.
-// No dependency on a built-in function is recorded.
-const postgresTables = postgresListed + `, calling AS (
+// tables. PostgreSQL takes IMMUTABLE on trust, so such a function must also be an
+// extension's, or have a body with no query and no call. An aggregate is judged by
+// its functions. No dependency on a built-in function is recorded, so those that
+// take a query as text are looked for by name.
+const postgresTables = postgresListed + `, reading AS (
+	SELECT p.oid FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+	WHERE p.prokind <> 'a' AND NOT (p.provolatile = 'i' AND (
+		p.oid IN (SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e')
+		OR l.lanname IN ('sql', 'plpgsql') AND p.prosrc <> '' AND p.prosrc !~* '\m(from|table|execute|fetch)\M|\('))
+), calling AS (
 	SELECT r.ev_class
 	FROM pg_rewrite r
 	JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
 	LEFT JOIN pg_operator o ON d.refclassid = 'pg_operator'::regclass AND o.oid = d.refobjid
 	JOIN pg_proc p ON p.oid = CASE WHEN d.refclassid = 'pg_proc'::regclass THEN d.refobjid ELSE o.oprcode::oid END
-	WHERE r.rulename = '_RETURN' AND (p.provolatile <> 'i'
-		OR p.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e'))
+	WHERE r.rulename = '_RETURN' AND (p.oid IN (SELECT oid FROM reading) OR p.oid IN (
+		SELECT objid FROM pg_depend
+		WHERE classid = 'pg_proc'::regclass AND refclassid = 'pg_proc'::regclass AND refobjid IN (SELECT oid FROM reading)))
 ), defined AS MATERIALIZED (
 	SELECT *, CASE WHEN relkind IN ('v', 'm') THEN pg_get_viewdef(oid, true) ELSE '' END AS query FROM listed
 )

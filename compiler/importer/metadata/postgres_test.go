@@ -32,6 +32,11 @@ CREATE FUNCTION peek() RETURNS text STABLE LANGUAGE sql AS 'SELECT min(email) FR
 CREATE VIEW by_function AS SELECT peek();
 CREATE FUNCTION fixed() RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT min(email) FROM customers';
 CREATE VIEW by_immutable AS SELECT fixed();
+CREATE FUNCTION step(text, int) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT fixed()';
+CREATE AGGREGATE gather(int) (SFUNC = step, STYPE = text);
+CREATE VIEW by_aggregate AS SELECT gather(1);
+CREATE FUNCTION twice(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 2 * $1';
+CREATE VIEW doubled AS SELECT twice(1);
 CREATE VIEW by_text AS SELECT query_to_xml('SELECT email FROM customers', true, true, '');
 CREATE VIEW failing AS SELECT ('CANARY' || id)::int AS n FROM customers;
 CREATE EXTENSION pg_buffercache;
@@ -52,7 +57,8 @@ func TestPostgres(t *testing.T) {
 	t.Run("definitions", func(t *testing.T) {
 		assert.ElementsMatch(t, []string{
 			"shop.public.customers", "shop.public.events", `shop."My DB"."a.b"`, "shop.public.heir", "shop.public.recent",
-			"shop.public.stored", "shop.public.by_function", "shop.public.by_immutable", "shop.public.by_text", "shop.public.failing",
+			"shop.public.stored", "shop.public.by_function",
+			"shop.public.by_immutable", "shop.public.by_aggregate", "shop.public.doubled", "shop.public.by_text", "shop.public.failing",
 		}, found.paths())
 		assert.Equal(t, `-- People.
 -- Who buy.
