@@ -65,9 +65,9 @@ func TestCompletionInShells(t *testing.T) {
 		args []string
 		load string
 	}{
-		"bash": {[]string{"--norc", "--noprofile"}, `eval "$(datus completion bash)"`},
-		"zsh":  {[]string{"-f"}, `autoload compinit; compinit -u -D; source <(datus completion zsh)`},
-		"fish": {[]string{"--no-config", "--private"}, `set fish_autosuggestion_enabled 0; datus completion fish | source`},
+		"bash": {[]string{"--norc", "--noprofile"}, `eval "$(datus completion bash)"; PS1=re''ady`},
+		"zsh":  {[]string{"-f"}, `autoload compinit; compinit -u -D; source <(datus completion zsh); PS1=re''ady`},
+		"fish": {[]string{"--no-config", "--private"}, `set fish_autosuggestion_enabled 0; datus completion fish | source; function fish_prompt; echo re''ady; end`},
 	} {
 		t.Run(shell, func(t *testing.T) {
 			if _, err := exec.LookPath(shell); err != nil {
@@ -78,8 +78,8 @@ func TestCompletionInShells(t *testing.T) {
 			home := t.TempDir()
 			command.Env = append(command.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_DATA_HOME="+home, "PS1=> ")
 			terminal := termtest.Start(t, command)
-			terminal.Send(setup.load+`; echo re''ady`, termtest.Enter)
-			terminal.WaitFor("ready")
+			terminal.Send(setup.load, termtest.Enter)
+			terminal.WaitFor("ready") // The new prompt. Before it, the terminal would take a Tab for text.
 			for typed, want := range map[string]string{
 				"suba":                             "subagent",
 				"subagent remove sa":               "subagent remove sales",

@@ -192,6 +192,9 @@ func TestWatchPublishesNoHalfwaySave(t *testing.T) {
 }
 
 func TestWatchWaitsForAGitCheckout(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
 	p := newProject(t, "testdata/shop")
 	git := func(args ...string) {
 		command := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)

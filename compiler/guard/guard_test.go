@@ -45,7 +45,15 @@ func TestDeepWorkIsAbandoned(t *testing.T) {
 		frame[depth%len(frame)] = 1
 		return frame[descend(depth-1)]
 	}
-	err := guard.Run(t.Context(), guard.Limits{Time: time.Minute}, func() { descend(150_000) })
+	ended := make(chan struct{})
+	t.Cleanup(func() { // The stack must not count in the next test's measurements.
+		<-ended
+		runtime.GC()
+	})
+	err := guard.Run(t.Context(), guard.Limits{Time: time.Minute}, func() {
+		defer close(ended)
+		descend(150_000)
+	})
 	assert.EqualError(t, err, "over the limit of 128 MiB of nested calls")
 }
 

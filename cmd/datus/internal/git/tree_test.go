@@ -21,6 +21,9 @@ type clone struct {
 }
 
 func newClone(t *testing.T, options ...string) clone {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	c := clone{t, source.Disk(t.TempDir())}
