@@ -29,7 +29,7 @@ func subagentCommand() command {
 // loadUnedited reads the declarations that are about to be edited. Their warnings
 // and wrong values wait until the edited ones are read.
 func (s *session) loadUnedited(ctx context.Context) (*pipeline.Run, error) {
-	run, diagnostics := s.workspace.LoadToEdit(ctx)
+	run, diagnostics := s.workspace.LoadOutline(ctx)
 	if run == nil {
 		return nil, diagnostics
 	}

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,20 +23,6 @@ type Edit struct {
 	dir source.Disk
 	// declarations is the text of each CUE file that the changes were made against.
 	declarations map[string]string
-}
-
-// LoadToEdit is Load, but also starts a run on declarations with wrong values, which
-// an edit may mend. Such a run is only to be edited, and the result to be loaded.
-func (w *Workspace) LoadToEdit(ctx context.Context) (*Run, schema.Diagnostics) {
-	run, diagnostics := w.Load(ctx)
-	if run != nil || slices.ContainsFunc(diagnostics, func(d schema.Diagnostic) bool { return d.Runaway }) {
-		return run, diagnostics
-	}
-	lenient := *w // A copy, so that w never takes the outline for a checked project.
-	if lenient.last.project = config.Outline(ctx, w.last.files, w.last.tags); lenient.last.project == nil {
-		return nil, diagnostics
-	}
-	return lenient.Load(ctx)
 }
 
 // Edit holds changes that were made against the run's files. It also returns the

@@ -66,13 +66,27 @@ func (w *Workspace) Load(ctx context.Context) (*Run, schema.Diagnostics) {
 	}, slices.Concat(w.last.diagnostics, source.Strays(w.Dir))
 }
 
+// LoadOutline is Load, but also starts a run on declarations with wrong values. Such
+// a run is good for finding the KBs or for an edit that may mend it, never for compiling.
+func (w *Workspace) LoadOutline(ctx context.Context) (*Run, schema.Diagnostics) {
+	run, diagnostics := w.Load(ctx)
+	if run != nil || slices.ContainsFunc(diagnostics, func(d schema.Diagnostic) bool { return d.Runaway }) {
+		return run, diagnostics
+	}
+	lenient := *w // A copy, so that w never takes the outline for a checked project.
+	if lenient.last.project = config.Outline(ctx, w.last.files, w.last.tags); lenient.last.project == nil {
+		return nil, diagnostics
+	}
+	return lenient.Load(ctx)
+}
+
 // StoreForReading finds the KBs for a command that needs nothing else. It looks
 // at the declarations only if they alone can say where the KBs are.
 func (w *Workspace) StoreForReading(ctx context.Context) (*kb.Store, error) {
 	if w.KBDir != "" || !source.IsProject(w.Tree) {
 		return kb.NewStore(w.Dir.Path(cmp.Or(w.KBDir, schema.DefaultKBDir)), ""), nil
 	}
-	run, diagnostics := w.Load(ctx)
+	run, diagnostics := w.LoadOutline(ctx)
 	if run == nil {
 		return nil, append(diagnostics, schema.Errorf(schema.CodeKB, schema.Position{}, "the declarations do not say where the KBs are").
 			WithDetail("Mend them, or name the KB folder with --kb."))
