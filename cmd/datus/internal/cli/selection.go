@@ -65,7 +65,7 @@ func (s *session) compile(ctx context.Context, selected selection) (compiled, er
 
 func (s *session) loadSelected(ctx context.Context, selected selection) (*pipeline.Run, schema.Diagnostics) {
 	s.strict, s.workspace.Offline = selected.strict, selected.offline
-	return s.workspace.Load(ctx)
+	return s.workspace.LoadChecked(ctx)
 }
 
 // compileRun is compile from after the loading, which gave these diagnostics.

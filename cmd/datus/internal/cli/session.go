@@ -68,7 +68,7 @@ func (s *session) openWorkspace() error {
 
 // load starts a run on the declarations, and reports what is wrong with them.
 func (s *session) load(ctx context.Context) (*pipeline.Run, error) {
-	run, diagnostics := s.workspace.Load(ctx)
+	run, diagnostics := s.workspace.LoadChecked(ctx)
 	return run, s.report(diagnostics)
 }
 

@@ -63,7 +63,17 @@ func (w *Workspace) Load(ctx context.Context) (*Run, schema.Diagnostics) {
 		Files:    files,
 		Store:    kb.NewStore(w.Dir.Path(cmp.Or(w.KBDir, project.KBDir)), project.Name),
 		tags:     w.Tags,
-	}, slices.Concat(w.last.diagnostics, source.Strays(w.Dir))
+	}, slices.Clone(w.last.diagnostics)
+}
+
+// LoadChecked is Load for a run whose warnings are shown. It also looks on disk for
+// declarations that are not read.
+func (w *Workspace) LoadChecked(ctx context.Context) (*Run, schema.Diagnostics) {
+	run, diagnostics := w.Load(ctx)
+	if run != nil {
+		diagnostics = append(diagnostics, source.Strays(w.Dir)...)
+	}
+	return run, diagnostics
 }
 
 // LoadOutline is Load, but also starts a run on declarations with wrong values. Such

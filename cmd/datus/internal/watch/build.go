@@ -31,7 +31,7 @@ type build struct {
 // plan finds what can be written now, and what must wait.
 func (w *watcher) plan(ctx context.Context) *build {
 	b := &build{}
-	if b.run, b.diagnostics = w.workspace.Load(ctx); b.run == nil {
+	if b.run, b.diagnostics = w.workspace.LoadChecked(ctx); b.run == nil {
 		b.pending.Everything = true
 	} else {
 		w.inputs.ignore(b.run.Store)
