@@ -66,6 +66,19 @@ func (s *Store) Scan(ctx context.Context) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.scan(ctx, names)
+}
+
+// ScanName is Scan for the folders of one name, in any letter case.
+func (s *Store) ScanName(ctx context.Context, name string) ([]Entry, error) {
+	names, err := s.Names()
+	if err != nil {
+		return nil, err
+	}
+	return s.scan(ctx, slices.DeleteFunc(names, func(other string) bool { return !strings.EqualFold(other, name) }))
+}
+
+func (s *Store) scan(ctx context.Context, names []string) ([]Entry, error) {
 	entries := make([]Entry, len(names))
 	workers := runtime.GOMAXPROCS(0)
 	var group errgroup.Group

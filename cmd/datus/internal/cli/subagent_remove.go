@@ -69,9 +69,9 @@ func removeSubagent(ctx context.Context, s *session, name string, approval appro
 
 // leftAlone warns of a folder of that name that was not the project's to delete.
 func leftAlone(ctx context.Context, store *kb.Store, name string) schema.Diagnostics {
-	stored, err := store.Scan(ctx)
+	stored, err := store.ScanName(ctx, name)
 	for _, entry := range stored {
-		if entry.Condition == kb.Foreign && strings.EqualFold(entry.Name, name) {
+		if entry.Condition == kb.Foreign {
 			return schema.Diagnostics{schema.Warningf(schema.CodeKB, schema.Position{},
 				"the folder sub_agents/%s stays, and can still be served: %s", entry.Name, entry.Reason).WithDetail("If it is not needed, delete it.")}
 		}
