@@ -75,9 +75,12 @@ func (f field) resolve(declared schema.Declared) (*rule, []*schema.Record, *Find
 
 // namesakesLeftOut warns of an inclusion whose query would be another, were the file in another order.
 func (f field) namesakesLeftOut(r *rule, matches []*schema.Record) []Finding {
+	if r.Exclude {
+		return nil
+	}
 	var findings []Finding
 	for _, namesake := range f.WithNamesakes(r.Pattern, nil) {
-		if !r.Exclude && schema.FindRecord(matches, namesake.Key()) == nil {
+		if schema.FindRecord(matches, namesake.Key()) == nil {
 			findings = append(findings, Finding{Component: f.component, Diagnostic: schema.Warningf(schema.CodeAmbiguous, r.At,
 				"pattern %q picks the first of several queries with one title", r.Text).
 				WithDetail("Another is at " + namesake.Origin.String() + ". Give each a `-- name:`, so that their order does not matter.")})

@@ -15,10 +15,10 @@ const postgresReadable = postgresListed + `
 SELECT EXISTS (SELECT FROM listed WHERE has_schema_privilege(relnamespace, 'USAGE') AND has_any_column_privilege(oid, 'SELECT'))`
 
 // postgresTables counts a view as opaque if it calls a function that may read
-// tables. PostgreSQL takes IMMUTABLE on trust, so such a function must also be an
-// extension's, or have a body with no query and no call. An aggregate is judged by
-// its functions. No dependency on a built-in function is recorded, so those that
-// take a query as text are looked for by name.
+// tables. PostgreSQL takes IMMUTABLE on trust, so an immutable function is cleared
+// only if it is an extension's, or its body has no query and no call. An aggregate
+// is judged by its functions. No dependency on a built-in function is recorded, so
+// those that take a query as text are looked for by name.
 const postgresTables = postgresListed + `, reading AS (
 	SELECT p.oid FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
 	WHERE p.prokind <> 'a' AND NOT (p.provolatile = 'i' AND (
